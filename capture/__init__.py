@@ -1,0 +1,1 @@
+"""Build firmware, drive a real or emulated board, and record traces."""

@@ -1,0 +1,1 @@
+"""The `hushsign` command: one module per subcommand."""
