@@ -1,0 +1,14 @@
+/* Erasure that the compiler cannot drop. */
+#ifndef HS_CORE_WIPE_H
+#define HS_CORE_WIPE_H
+
+#include <stddef.h>
+
+/* Zeroes bytes at any alignment. */
+void hs_wipe(void *memory, size_t bytes);
+
+/* Zeroes the HS_STACK_WIPE_BYTES below the caller's frame, where its callees kept their locals.
+ * On Cortex-M it also clears the scratch registers. */
+void hs_wipe_stack(void);
+
+#endif

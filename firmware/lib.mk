@@ -1,0 +1,128 @@
+# Builds $(OUT)/libhushsign.a and $(OUT)/include. Run it from the top of the source tree:
+#
+#   make -f firmware/lib.mk CPU=cortex-m4f SET=65 SHARES=2 PROFILE=masked MEMORY=fast OUT=dir
+#
+# SANITIZE=1 adds ASan and UBSan to a host build. EXTRA_CFLAGS is appended to the compiler's flags.
+
+CPU ?= cortex-m4f
+SET ?= 65
+PROFILE ?= masked
+SHARES ?= 2
+MEMORY ?= fast
+SANITIZE ?= 0
+OUT ?= build/lib
+PYTHON ?= python3
+CROSS ?= arm-none-eabi-
+
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := lib
+
+# $(call require,VARIABLE,allowed values)
+require = $(if $(and $(filter 1,$(words $($1))),$(filter $2,$($1))),,\
+	$(error $1 must be one of: $2 (got '$($1)')))
+$(call require,CPU,cortex-m4f cortex-m4 cortex-m3 host)
+$(call require,SET,44 65 87)
+$(call require,PROFILE,masked plain)
+$(call require,MEMORY,fast)
+$(call require,SANITIZE,0 $(if $(filter host,$(CPU)),1))
+ifeq ($(PROFILE),plain)
+$(call require,SHARES,1 2 3 4 5 6 7 8)
+override SHARES := 1
+else
+$(call require,SHARES,2 3 4 5 6 7 8)
+endif
+ifeq ($(strip $(OUT)),)
+$(error OUT must name a directory)
+endif
+
+CPU_FLAGS_cortex-m4f := -mthumb -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16
+CPU_FLAGS_cortex-m4 := -mthumb -mcpu=cortex-m4 -mfloat-abi=soft
+CPU_FLAGS_cortex-m3 := -mthumb -mcpu=cortex-m3 -mfloat-abi=soft
+CPU_FLAGS_host := -fPIC
+CPU_FLAGS := $(CPU_FLAGS_$(CPU))
+SANITIZE_FLAGS_1 := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+ifeq ($(CPU),host)
+LIB_CC := $(CC)
+LIB_AR := $(AR)
+else
+LIB_CC := $(CROSS)gcc
+LIB_AR := $(CROSS)ar
+endif
+
+# No LTO: a function that handles one share must stay a call.
+LIB_CFLAGS := $(CPU_FLAGS) -std=c11 -O2 -g -ffunction-sections -fdata-sections \
+	-fno-strict-aliasing -Wall -Wextra -Werror $(SANITIZE_FLAGS_$(SANITIZE)) $(EXTRA_CFLAGS)
+
+# Objects live in a directory named after everything that shapes them, so none is ever stale. Make
+# cannot name a file with a space in its path, so for such an OUT they stay in the source tree.
+quote = '$(subst ','\'',$1)'
+FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS)) \
+	"$$($(LIB_CC) --version)" | cksum))
+OBJECT_ROOT := $(if $(word 2,$(OUT)),build,$(OUT))/objects
+BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
+SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE)
+LIB_INCLUDES := -I$(BUILD) $(SOURCE_INCLUDES)
+CONFIG_HEADER := $(BUILD)/hushsign_config.h
+
+# Each CPU's kernels. A name that ends in .py is a generator, and stands for what it prints.
+PORTABLE_RING := portable/ntt.c portable/product.c portable/ntt_twiddles.c.py
+M4_RING := m4/ntt.S m4/product.S m4/ntt_twiddles.c.py
+ARMV7M_KERNELS := armv7m/keccak_permute.S.py armv7m/wipe.S
+KERNELS_host := $(PORTABLE_RING) portable/keccak_permute.c portable/wipe.c
+KERNELS_cortex-m3 := $(PORTABLE_RING) $(ARMV7M_KERNELS)
+KERNELS_cortex-m4 := $(M4_RING) $(ARMV7M_KERNELS)
+KERNELS_cortex-m4f := $(KERNELS_cortex-m4)
+KERNELS := $(addprefix firmware/core/,$(KERNELS_$(CPU)))
+
+LIB_SOURCES := $(filter-out %.py,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
+	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c))
+GENERATED_SOURCES := $(patsubst %.py,$(BUILD)/%,$(filter %.py,$(KERNELS)))
+ifeq ($(PROFILE),masked)
+include masking/sources.mk
+endif
+
+# An archive tells members apart by file name alone, so each object is named after its whole path.
+object_of = $(BUILD)/$(subst /,-,$(patsubst $(BUILD)/%,%,$1)).o
+COMPILED_SOURCES := $(filter %.c %.S,$(LIB_SOURCES) $(GENERATED_SOURCES))
+LIB_OBJECTS := $(foreach source,$(COMPILED_SOURCES),$(call object_of,$(source)))
+LIB_ARCHIVE := $(BUILD)/libhushsign.a
+
+.PHONY: lib
+lib: $(LIB_ARCHIVE)
+	@mkdir -p $(call quote,$(OUT)/include)
+	@cp -p firmware/include/*.h $(CONFIG_HEADER) $(call quote,$(OUT)/include)
+	@cp $< $(call quote,$(OUT))
+
+$(LIB_ARCHIVE): $(LIB_OBJECTS)
+	@rm -f $@
+	@$(LIB_AR) rcs $@ $^
+
+define compile_rule
+$(call object_of,$1): $1 $(CONFIG_HEADER) | $(filter-out %.c %.S,$(GENERATED_SOURCES))
+	@$$(LIB_CC) $$(LIB_CFLAGS) $$(LIB_INCLUDES) -MMD -MP -c $$< -o $$@
+endef
+$(foreach source,$(COMPILED_SOURCES),$(eval $(call compile_rule,$(source))))
+
+$(BUILD)/firmware/core/%: firmware/core/%.py
+	@mkdir -p $(@D)
+	@$(PYTHON) $< > $@
+
+# $(call print_config,workspace bytes)
+print_config = printf '%s\n' '/* The configuration that libhushsign.a was built with. */' \
+	'$(HASH)define HUSHSIGN_ALGORITHM "ML-DSA-$(SET)"' '$(HASH)define HUSHSIGN_SET $(SET)' \
+	'$(HASH)define HUSHSIGN_PROFILE "$(PROFILE)"' '$(HASH)define HUSHSIGN_SHARES $(SHARES)' \
+	"$(HASH)define HUSHSIGN_WORKSPACE_BYTES $1"
+HASH := \#
+
+# The compiler measures the workspace, under a provisional configuration.
+$(CONFIG_HEADER): firmware/signer/probe/workspace_size.c firmware/lib.mk
+	@mkdir -p $(BUILD)/probe
+	@$(call print_config,8) > $(BUILD)/probe/hushsign_config.h
+	@$(LIB_CC) $(LIB_CFLAGS) -I$(BUILD)/probe $(LIB_INCLUDES) -MMD -MP -MT $@ -S $< \
+		-o $(BUILD)/probe/size.s
+	@$(call print_config,$$(sed -n 's/.*"workspace bytes \([0-9]*\)".*/\1/p' \
+		$(BUILD)/probe/size.s)) > $@
+
+-include $(LIB_OBJECTS:.o=.d) $(BUILD)/probe/size.d

@@ -1,0 +1,8 @@
+/* Compiled to assembly only: lib.mk reads HUSHSIGN_WORKSPACE_BYTES from the output. */
+#include "signer/workspace.h"
+
+void hs_report_workspace_size(void);
+
+void hs_report_workspace_size(void) {
+    __asm__ volatile("\n.ascii \"workspace bytes %c0\"" : : "i"((sizeof(hs_workspace) + 7) / 8 * 8));
+}

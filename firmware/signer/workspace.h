@@ -1,0 +1,46 @@
+/* What a hushsign_workspace holds during each operation. */
+#ifndef HS_SIGNER_WORKSPACE_H
+#define HS_SIGNER_WORKSPACE_H
+
+#include "signer/profile.h"
+
+/* Everything in a workspace that can be secret. */
+typedef struct {
+    hs_profile profile;
+    hushsign_seed seed;
+} hs_secrets;
+
+typedef struct {
+    hs_secrets secrets;
+    hs_poly a_row[HS_L];
+    hs_poly t;
+} hs_keygen_workspace;
+
+typedef struct {
+    hs_secrets secrets;
+    hs_poly a[HS_K][HS_L];
+    hs_poly challenge;
+    hs_poly opened; /* z or r0 */
+    hs_poly ct0;
+    _Alignas(uint32_t) uint8_t w1[HS_K][HS_N];
+} hs_sign_workspace;
+
+typedef struct {
+    hs_poly row[HS_L + 1];    /* a row of A, then -t1 2^13 */
+    hs_poly vector[HS_L + 1]; /* z, then c */
+} hs_verify_workspace;
+
+typedef union {
+    hs_secrets secrets;
+    hs_keygen_workspace keygen;
+    hs_sign_workspace sign;
+    hs_verify_workspace verify;
+} hs_workspace;
+
+_Static_assert(_Alignof(hs_workspace) <= _Alignof(hushsign_workspace), "workspace alignment");
+
+static inline hs_workspace *hs_workspace_of(hushsign_workspace *workspace) {
+    return (hs_workspace *)workspace;
+}
+
+#endif
