@@ -1,0 +1,199 @@
+"""The result of a leakage test, as objects, text, JSON and notebook output."""
+
+from dataclasses import asdict, dataclass, field, fields
+from html import escape
+from math import isinf
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+from tabulate import tabulate
+
+from hushsign.analysis.threshold import FALSE_ALARM_RATE, POWER, Threshold
+from hushsign.analysis.traces import Floats, Site
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_LEAKS_SHOWN = 15
+
+
+@dataclass(frozen=True)
+class Source:
+    """The instruction and model component behind a sample."""
+
+    component: str
+    address: int
+    instruction: str
+    function: str
+    file: str
+    line: int
+
+    @classmethod
+    def of(cls, site: Site) -> Self:
+        return cls(*(getattr(site, item.name) for item in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Leak:
+    """A peak that repeated in both sets; for a loop, the strongest of `repeats` such peaks."""
+
+    t: float
+    order: int
+    samples: tuple[int, ...]
+    repeats: int
+    sources: tuple[Source, ...] = ()
+    """One for each of `samples`; empty for traces that come without sample metadata."""
+
+    def __str__(self) -> str:
+        places = [
+            f"{s.component} of `{s.instruction}` in {s.function} ({s.file}:{s.line})"
+            for s in self.sources
+        ] or [f"sample {sample}" for sample in self.samples]
+        repeats = f", {self.repeats:,} times" if self.repeats > 1 else ""
+        return f"|t| = {self.t:.1f} at order {self.order}: {' with '.join(places)}{repeats}"
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The outcome of one kind of test."""
+
+    order: int
+    multivariate: bool
+    tests: int
+    leaking: int
+    unrepeated: int
+    """Peaks over the threshold that one of the two sets did not show."""
+    step: int
+    envelope: Floats = field(repr=False, compare=False)
+    """The largest |t| in each run of `step` samples, so that no peak is lost."""
+
+    @property
+    def name(self) -> str:
+        tuples = {2: "all pairs", 3: "all triples"}
+        return f"order {self.order}" + (f", {tuples[self.order]}" if self.multivariate else "")
+
+    @property
+    def max_t(self) -> float:
+        return float(self.envelope.max())
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a leakage test found, and what it could not have found."""
+
+    title: str
+    class_sizes: tuple[int, int]
+    window: range
+    constant_samples: int
+    threshold: Threshold
+    curves: tuple[Curve, ...]
+    leaks: tuple[Leak, ...]
+    """Strongest first."""
+    not_covered: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def leak_found(self) -> bool:
+        return bool(self.leaks)
+
+    @property
+    def max_t(self) -> float:
+        return max(curve.max_t for curve in self.curves)
+
+    @property
+    def verdict(self) -> str:
+        return "leak found" if self.leaks else "no leak found"
+
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
+        """Draw |t| against the sample index, and write it to `path` if one is given."""
+        from hushsign.analysis.plot import plot_reports  # matplotlib takes a second to load
+
+        return plot_reports([self], path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report in JSON types. JSON has no infinity, so an infinite |t| is the text "inf"."""
+        return {
+            "title": self.title,
+            "leak_found": self.leak_found,
+            "max_t": _finite(self.max_t),
+            "traces": sum(self.class_sizes),
+            "class_sizes": list(self.class_sizes),
+            "window": [self.window.start, self.window.stop],
+            "samples": len(self.window),
+            "constant_samples": self.constant_samples,
+            "threshold": self.threshold.peak,
+            "repeat_threshold": self.threshold.repeat,
+            "false_alarm_rate": FALSE_ALARM_RATE,
+            "detectable_effect": self.threshold.effect,
+            "tests": [
+                {
+                    "order": curve.order,
+                    "multivariate": curve.multivariate,
+                    "count": curve.tests,
+                    "max_t": _finite(curve.max_t),
+                    "leaking": curve.leaking,
+                    "unrepeated": curve.unrepeated,
+                }
+                for curve in self.curves
+            ],
+            "leaks": [asdict(leak) | {"t": _finite(leak.t)} for leak in self.leaks],
+            "not_covered": list(self.not_covered),
+            "warnings": list(self.warnings),
+        }
+
+    def _facts(self) -> list[tuple[str, str]]:
+        limits, (zeros, ones) = self.threshold, self.class_sizes
+        return [
+            (
+                "traces",
+                f"{zeros:,} + {ones:,}, of {len(self.window):,} samples "
+                f"({self.constant_samples:,} constant)",
+            ),
+            (
+                "threshold",
+                f"|t| > {limits.peak:.2f} ({limits.tests:,} tests, false-alarm rate "
+                f"{FALSE_ALARM_RATE:g}), and > {limits.repeat:.2f} in each of two independent sets",
+            ),
+            ("detects", f"{limits.effect:.3g} standard deviations, with {POWER:.0%} power"),
+            *(
+                (
+                    curve.name,
+                    f"max |t| {curve.max_t:.2f}; {curve.leaking:,} of {curve.tests:,} leak",
+                )
+                for curve in self.curves
+            ),
+            *(("warning", warning) for warning in self.warnings),
+            *(("not covered", gap) for gap in self.not_covered),
+        ]
+
+    def _leak_table(self, style: str) -> str:
+        rows = []
+        for leak in self.leaks[:_LEAKS_SHOWN]:
+            lead = [f"{leak.t:.1f}", str(leak.order), f"{leak.repeats:,}"]
+            for index, sample in enumerate(leak.samples):
+                row = [*(["", "", ""] if index else lead), str(sample)]
+                for source in leak.sources[index : index + 1]:
+                    row += [source.component, source.instruction, source.function]
+                    row.append(f"{source.file}:{source.line}")
+                rows.append(row)
+        headers = ["|t|", "order", "repeats", "sample"]
+        if self.leaks[0].sources:
+            headers += ["component", "instruction", "function", "source"]
+        return tabulate(rows, headers, style, disable_numparse=True, colalign=["right"] * 4)
+
+    def __str__(self) -> str:
+        parts = [f"{self.title}: {self.verdict}", tabulate(self._facts(), tablefmt="plain")]
+        if self.leaks:
+            parts += ["", self._leak_table("simple")]
+        if len(self.leaks) > _LEAKS_SHOWN:
+            parts.append(f"... and {len(self.leaks) - _LEAKS_SHOWN:,} more in the JSON report")
+        return "\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        heading = f"<p>{escape(self.title)}: <strong>{self.verdict}</strong></p>"
+        leaks = self._leak_table("html") if self.leaks else ""
+        return heading + tabulate(self._facts(), tablefmt="html") + leaks
+
+
+def _finite(t: float) -> float | str:
+    return "inf" if isinf(t) else t

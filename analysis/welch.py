@@ -1,0 +1,166 @@
+"""Univariate Welch t-tests of orders 1 to 3 (Schneider and Moradi, CHES 2015).
+
+Order 1 compares the means of the two classes, order 2 the variances, order 3 the skewness.
+Variances divide by n, as in SCALib. A sample that never varies scores 0; one that is constant
+in each class but differs between them scores infinity.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import comb
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scalib.metrics import Ttest
+
+from hushsign.analysis.traces import GROUPS, Floats, Indices, TraceSet, grouped_batches
+
+Estimate = tuple[Floats, Floats]
+"""A class's statistic at each test, and the variance of that estimate."""
+
+# The groups behind each class: in all traces, in the first set, in the second set.
+SELECTIONS = (((0, 2, 4), (1, 3, 5)), ((0,), (1,)), ((2,), (3,)))
+
+
+@dataclass(frozen=True)
+class Scores:
+    """t for a run of tests. Rows: all traces, the first set, the second set."""
+
+    order: int
+    t: Floats
+    samples: Indices
+    """Shape (1, tests) for a univariate test, else (order, tests)."""
+
+
+def welch(zero: Estimate, one: Estimate) -> Floats:
+    """The t statistic of two estimates; equal estimates score 0 even with no variance."""
+    difference = zero[0] - one[0]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t: Floats = difference / np.sqrt(zero[1] + one[1])
+    t[difference == 0] = 0
+    return t
+
+
+def _estimates(count: int, sums: NDArray[Any]) -> list[Estimate]:
+    """Estimates of each order from the sums of x, x^2, ... over one class."""
+    # Moving the origin to the rounded mean is exact in integers and avoids the cancellation.
+    origin = (sums[0] + count // 2) // count if sums.dtype.kind == "i" else 0
+    moved = _move([count, *sums], origin)
+    offset = moved[1] / count
+    central = _move([total / count for total in moved], offset)
+    variance = np.maximum(central[2], 0)
+    estimates = [(origin + offset, variance / count)]
+    if len(sums) >= 4:
+        estimates.append((variance, np.maximum(central[4] - variance**2, 0) / count))
+    if len(sums) >= 6:
+        # A constant class has no skewness; order 2 tells it from a class that varies.
+        scale = np.where(variance > 0, variance, 1) ** 3
+        spread = np.maximum(central[6] - central[3] ** 2, 0)
+        estimates.append((central[3] / np.sqrt(scale), spread / scale / count))
+    return estimates
+
+
+def _move(sums: list[Any], origin: Any) -> list[Any]:
+    """Turn sums of x^k, from k = 0, into sums of (x - origin)^k."""
+    moved = []
+    for power in range(len(sums)):
+        total = sums[0]
+        for lower in range(1, power + 1):
+            total = comb(power, lower) * sums[lower] - total * origin
+        moved.append(total)
+    return moved
+
+
+def t_from_sums(counts: NDArray[Any], sums: NDArray[Any]) -> Floats:
+    """t with shape (order, 3, samples) from power sums with shape (groups, 2 * order, samples).
+
+    `sums[g, k]` adds up x^(k + 1) over the `counts[g]` traces of group g; the surplus groups may
+    be absent. Integer sums merge exactly, so the result is the same however work was divided.
+    """
+    wide = np.float64 if sums.dtype.kind == "f" else np.int64
+    t = np.empty((sums.shape[1] // 2, len(SELECTIONS), sums.shape[2]))
+    for row, selection in enumerate(SELECTIONS):
+        present = [[group for group in groups if group < len(sums)] for groups in selection]
+        zero, one = (
+            _estimates(int(counts[groups].sum()), sums[groups].sum(axis=0, dtype=wide))
+            for groups in present
+        )
+        t[:, row] = [welch(*pair) for pair in zip(zero, one, strict=True)]
+    return t
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The range of each sample over all traces."""
+
+    low: Floats
+    high: Floats
+
+    @property
+    def finite(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.low) & np.isfinite(self.high)
+
+    @property
+    def varying(self) -> NDArray[np.bool_]:
+        return self.finite & (self.low != self.high)
+
+
+def t_from_traces(
+    traces: TraceSet, groups: NDArray[np.uint8], window: range, order: int
+) -> tuple[Floats, Survey]:
+    """t with shape (order, 3, samples); 0 where the survey finds a sample constant or not finite.
+
+    SCALib does the work. Floats, wider integers and the samples on which it divides by zero
+    take a second pass in double precision.
+    """
+    survey = Survey(np.full(len(window), np.inf), np.full(len(window), -np.inf))
+    tests = [Ttest(d=order) for _ in SELECTIONS]
+    narrow = True
+    for batch, members in grouped_batches(traces, groups, window):
+        np.minimum(survey.low, batch.min(axis=0), out=survey.low)
+        np.maximum(survey.high, batch.max(axis=0), out=survey.high)
+        narrow = narrow and batch.dtype.kind != "f"
+        narrow = narrow and survey.low.min() >= -(1 << 15) and survey.high.max() < 1 << 15
+        if narrow:
+            _fit(tests, np.ascontiguousarray(batch, np.int16), members)
+    if narrow:
+        t = np.stack([test.get_ttest() for test in tests], axis=1)
+    else:
+        t = np.full((order, len(tests), len(window)), np.nan)
+    t[..., ~survey.varying] = 0
+    undefined = np.flatnonzero(~np.isfinite(t).all(axis=(0, 1)))
+    if undefined.size:
+        sums = np.zeros((GROUPS, 2 * order, undefined.size))
+        for batch, members in _scaled_batches(traces, groups, window, survey, undefined):
+            for group in np.unique(members):
+                rows = batch[members == group]
+                power = np.ones_like(rows)
+                for total in sums[group]:
+                    power *= rows
+                    total += power.sum(axis=0)
+        t[..., undefined] = t_from_sums(np.bincount(groups, minlength=GROUPS), sums)
+    return t, survey
+
+
+def _fit(tests: list[Ttest], batch: NDArray[np.int16], members: NDArray[np.uint8]) -> None:
+    labels = (members & 1).astype(np.uint16)
+    tests[0].fit_u(batch, labels)
+    for part, test in enumerate(tests[1:]):
+        chosen = members >> 1 == part
+        if chosen.any():
+            test.fit_u(batch[chosen], labels[chosen])
+
+
+def _scaled_batches(
+    traces: TraceSet, groups: NDArray[np.uint8], window: range, survey: Survey, columns: Indices
+) -> Iterator[tuple[Floats, NDArray[np.uint8]]]:
+    """Yield `columns` less a typical value, scaled by a power of two so that no power overflows."""
+    _, exponent = np.frexp(survey.high[columns] / 2 - survey.low[columns] / 2)
+    origin = None
+    for batch, members in grouped_batches(traces, groups, window):
+        values = np.ldexp(batch[:, columns].astype(np.float64), -exponent)
+        if origin is None:
+            origin = np.quantile(values[:15], 0.5, axis=0, method="lower")
+        values -= origin
+        yield values, members
