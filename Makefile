@@ -2,21 +2,35 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 UV := build/bootstrap/bin/uv
 
-.PHONY: setup lock lib test
+.PHONY: help setup demo test bench leakage lib lock
 
-setup: $(INSTALLED)
+help:
+	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 14
+
+setup: $(INSTALLED) ## create .venv, and install the Arm toolchain if it is missing
 	@tools/setup-toolchain.sh
 
 $(INSTALLED): pyproject.toml requirements.lock
 	@tools/setup-python.sh
 	@touch $@
 
-lock:
+demo: setup ## sign, test for leakage and count cycles on the emulated board, into out/demo
+	@$(BIN)/python tools/demo.py out/demo
+
+test: setup ## run the tests; HUSHSIGN_VECTORS names the folder of published vectors
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+bench: setup ## measure the figures of docs/benchmarks.md again, and flag any that grew
+	@$(BIN)/python tools/benchmarks.py $(if $(UPDATE),--update) docs/benchmarks.md out/bench
+
+leakage: setup ## run every leakage test and its controls
+	$(BIN)/hushsign leakage --out out/leakage --force
+
+lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, OUT=
+	@$(MAKE) --no-print-directory -f firmware/lib.mk
+
+lock: $(INSTALLED) ## pin the dependencies of pyproject.toml in requirements.lock
 	$(UV) pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
 	    --no-header --no-annotate --output-file requirements.lock
 
-lib:
-	@$(MAKE) --no-print-directory -f firmware/lib.mk
-
-test: setup
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+include tools/lint.mk

@@ -1,0 +1,56 @@
+"""Masked ML-DSA for the Cortex-M4, and a lab that tests it for leakage."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import NoReturn
+
+from hushsign.capture.errors import HushsignError
+from hushsign.cli.status import Exit
+
+# Each is a module of this package with `add_arguments(parser)` and `run(args) -> Exit`. Its
+# docstring is its help. It imports NumPy and the like inside `run`, to keep --help quick.
+COMMANDS = ("keygen", "sign", "verify", "bench", "capture", "tvla", "leakage", "build", "flash")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(Exit.ERROR, f"hushsign: error: {message} (see {self.prog} --help)\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="hushsign",
+        description=__doc__,
+        epilog="Exit status: 0 success, 1 invalid signature or leak found, 2 error.",
+    )
+    parser.add_argument("--version", action="version", version=f"hushsign {version('hushsign')}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = import_module(f"hushsign.cli.{name}")
+        description = module.__doc__ or ""
+        command = commands.add_parser(
+            name, help=description.partition("\n")[0], description=description
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).splitlines()) or type(error).__name__
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except (HushsignError, OSError, ValueError, MemoryError) as error:
+        print(f"hushsign: error: {_cause(error)}", file=sys.stderr)
+        return Exit.ERROR
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED

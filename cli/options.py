@@ -1,0 +1,108 @@
+"""Options that several commands share."""
+
+import argparse
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hushsign.capture.config import BOARDS, PROFILES, SETS, SHARE_COUNTS, Config
+
+if TYPE_CHECKING:
+    from hushsign.signing import TargetOptions
+
+_DEFAULT = Config()
+
+
+def add_common_options(
+    parser: argparse.ArgumentParser, *, set_from_key: bool = False, share_list: bool = False
+) -> None:
+    """Add --set, --shares, --profile, --board, --hardware and --json.
+
+    With `set_from_key`, --set defaults to None; with `share_list`, --shares gives a list.
+    """
+    group = parser.add_argument_group("common options")
+    group.add_argument(
+        "--set",
+        type=int,
+        choices=SETS,
+        default=None if set_from_key else _DEFAULT.set,
+        help=f"ML-DSA parameter set (default: {'that of the key' if set_from_key else _DEFAULT.set})",
+    )
+    group.add_argument(
+        "--shares",
+        type=_share_counts if share_list else _share_count,
+        default=str(_DEFAULT.shares),
+        metavar="D,D,..." if share_list else "D",
+        help=f"share count, {SHARE_COUNTS[0]} to {SHARE_COUNTS[-1]} (default: %(default)s)",
+    )
+    group.add_argument(
+        "--profile",
+        choices=PROFILES,
+        default=_DEFAULT.profile,
+        help="protection profile (default: %(default)s)",
+    )
+    group.add_argument(
+        "--board", choices=BOARDS, default=_DEFAULT.board, help="target (default: %(default)s)"
+    )
+    group.add_argument(
+        "--hardware", action="store_true", help="use a real ChipWhisperer, not the emulated board"
+    )
+    add_json_option(group)
+
+
+def add_json_option(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace existing output files")
+
+
+def add_message_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--in", dest="message", required=True, metavar="FILE", help="the message; - reads stdin"
+    )
+    parser.add_argument(
+        "--context",
+        type=os.fsencode,
+        default=b"",
+        metavar="TEXT",
+        help="FIPS 204 context string, at most 255 bytes (default: empty)",
+    )
+
+
+def config_from(args: argparse.Namespace, control: str | None = None) -> Config:
+    return Config(args.set, args.shares, args.profile, args.board, control)
+
+
+def target_from(args: argparse.Namespace) -> "TargetOptions":
+    return {
+        "shares": args.shares,
+        "profile": args.profile,
+        "board": args.board,
+        "hardware": args.hardware,
+    }
+
+
+def integer(minimum: int, maximum: int | None = None) -> Callable[[str], int]:
+    """Return an argparse type for a whole number within the bounds."""
+    expected = f"of at least {minimum}" if maximum is None else f"from {minimum} to {maximum}"
+
+    def parse(text: str) -> int:
+        refusal = argparse.ArgumentTypeError(f"expected a whole number {expected}, not {text!r}")
+        try:
+            value = int(text)
+        except ValueError:
+            raise refusal from None
+        if value < minimum or (maximum is not None and value > maximum):
+            raise refusal
+        return value
+
+    return parse
+
+
+_share_count = integer(SHARE_COUNTS[0], SHARE_COUNTS[-1])
+
+
+def _share_counts(text: str) -> list[int]:
+    return sorted({_share_count(part) for part in text.split(",")})

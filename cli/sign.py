@@ -1,0 +1,47 @@
+"""Sign a file on the target."""
+
+import argparse
+from pathlib import Path
+
+import hushsign
+from hushsign.cli import options
+from hushsign.cli.inputs import check_set, open_message
+from hushsign.cli.status import Exit, report
+from hushsign.files import check_distinct, check_output, output_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--key", type=Path, required=True, help="PKCS#8 private key, PEM or DER")
+    options.add_message_options(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="SIG", help="signature (raw FIPS 204 bytes)"
+    )
+    parser.add_argument(
+        "--deterministic", action="store_true", help="sign without fresh randomness (not hedged)"
+    )
+    options.add_force_option(parser)
+    options.add_common_options(parser, set_from_key=True)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    check_distinct({"--out": args.out, "--key": args.key})
+    check_distinct({"--out": args.out, "--in": Path(args.message)})
+    check_output(args.out, overwrite=args.force)
+    key = hushsign.load_private_key(args.key)
+    check_set(args, key.set)
+    with open_message(args) as message:
+        signature = hushsign.sign(
+            key,
+            message,
+            context=args.context,
+            deterministic=args.deterministic,
+            **options.target_from(args),
+        )
+    with output_file(args.out, overwrite=args.force) as signature_file:
+        signature_file.write(signature)
+    report(
+        args,
+        f"ML-DSA-{key.set} signature of {len(signature)} bytes in {args.out}",
+        {"set": key.set, "signature": args.out, "bytes": len(signature)},
+    )
+    return Exit.OK

@@ -1,0 +1,15 @@
+from .capture.config import Config as Config
+from .capture.errors import HushsignError as HushsignError
+from .capture.keys import PrivateKey as PrivateKey
+from .capture.keys import PublicKey as PublicKey
+from .capture.keys import load_private_key as load_private_key
+from .capture.keys import load_public_key as load_public_key
+from .lab import capture_traces as capture_traces
+from .lab import tvla as tvla
+from .signing import build as build
+from .signing import flash as flash
+from .signing import keygen as keygen
+from .signing import open_device as open_device
+from .signing import sign as sign
+from .signing import verify as verify
+from .timing import bench as bench

@@ -1,0 +1,9 @@
+# Runs clang-tidy on FILE. Read after firmware/lib.mk, whose flags and generated headers it uses.
+
+NEWLIB_INCLUDE = $(patsubst %/newlib.h,%,$(firstword $(filter %/newlib.h,\
+	$(shell echo | $(LIB_CC) -include newlib.h -M -xc -))))
+TIDY_FLAGS_cortex-m4f = --target=arm-none-eabi $(CPU_FLAGS) -isystem $(NEWLIB_INCLUDE)
+
+.PHONY: tidy
+tidy: $(CONFIG_HEADER) $(filter-out %.c %.S,$(GENERATED_SOURCES))
+	@.venv/bin/clang-tidy --quiet $(FILE) -- -std=c11 $(TIDY_FLAGS_$(CPU)) $(LIB_INCLUDES)
