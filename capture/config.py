@@ -1,0 +1,118 @@
+"""What to build, and the chips to build it for."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hushsign.capture.errors import InputError
+
+KIB = 1024
+CLOCK_HZ = 7_372_800
+BAUD = 230_400
+
+
+class Region(NamedTuple):
+    """A range of the address space."""
+
+    start: int
+    size: int
+
+    @property
+    def end(self) -> int:
+        """The first address after the region."""
+        return self.start + self.size
+
+
+@dataclass(frozen=True)
+class Chip:
+    """The memories of a part, as in firmware/boards/<name>.ld."""
+
+    flash: Region
+    ram: tuple[Region, ...]
+    emulated_only: bool = False
+
+
+LARGE_RAM_BOARD = "emulated-large-ram"
+BOARDS = {
+    "stm32f4": Chip(
+        flash=Region(0x0800_0000, 1024 * KIB),
+        ram=(Region(0x2000_0000, 128 * KIB), Region(0x1000_0000, 64 * KIB)),
+    ),
+    LARGE_RAM_BOARD: Chip(
+        flash=Region(0x0800_0000, 2048 * KIB),
+        ram=(Region(0x2000_0000, 1024 * KIB), Region(0x1000_0000, 256 * KIB)),
+        emulated_only=True,
+    ),
+}
+
+
+class Sizes(NamedTuple):
+    """Lengths in bytes of the FIPS 204 encodings of one parameter set."""
+
+    public_key: int
+    private_key: int
+    signature: int
+    t0: int
+
+    @property
+    def secret(self) -> int:
+        """Length of K, s1 and s2: the part of a private key that is kept as shares."""
+        return self.private_key - self.t0 - 32 - 64
+
+
+SETS = {
+    44: Sizes(1312, 2560, 2420, 4 * 416),
+    65: Sizes(1952, 4032, 3309, 6 * 416),
+    87: Sizes(2592, 4896, 4627, 8 * 416),
+}
+PROFILES = ("masked", "plain")
+SHARE_COUNTS = range(2, 9)
+CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z")
+
+
+@dataclass(frozen=True)
+class Config:
+    """One firmware image. `plain` has one share whatever `shares` says.
+
+    A `control` weakens or alters the masked profile for an experiment.
+    """
+
+    set: int = 65
+    shares: int = 2
+    profile: str = "masked"
+    board: str = "stm32f4"
+    control: str | None = None
+
+    def __post_init__(self) -> None:
+        _require("parameter set", self.set, SETS)
+        _require("profile", self.profile, PROFILES)
+        _require("board", self.board, BOARDS)
+        if self.control is not None:
+            _require("control", self.control, CONTROLS)
+        if self.profile != "plain":
+            _require("share count", self.shares, SHARE_COUNTS)
+        elif self.control is not None:
+            raise InputError(f"the control {self.control} needs the masked profile")
+        else:
+            object.__setattr__(self, "shares", 1)
+
+    @property
+    def chip(self) -> Chip:
+        """The board's memories."""
+        return BOARDS[self.board]
+
+    @property
+    def sizes(self) -> Sizes:
+        """The parameter set's lengths."""
+        return SETS[self.set]
+
+    def __str__(self) -> str:
+        shares = f" with {self.shares} shares" if self.shares > 1 else ""
+        control = f" (control {self.control})" if self.control else ""
+        return f"{self.profile} ML-DSA-{self.set}{shares}{control} on {self.board}"
+
+
+def _require(what: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        listed = ", ".join(map(str, choices))
+        raise InputError(f"unsupported {what} {value!r}: choose from {listed}")

@@ -1,0 +1,261 @@
+"""The signer on a board, the same for the emulator and for hardware."""
+
+import hashlib
+import io
+import itertools
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, BinaryIO, Generic, Literal, Protocol, Self, TypeVar
+
+from hushsign.capture import shares
+from hushsign.capture.build import Firmware
+from hushsign.capture.errors import InputError, LinkError, Status, TargetError
+from hushsign.capture.protocol import MAX_PAYLOAD_BYTES, Link
+
+# A longer message is hashed on the host: the line carries only about 23 kB a second.
+MAX_STREAMED_BYTES = 4096
+MAX_CONTEXT_BYTES = 255
+# Just under the time after which the 32-bit cycle counter wraps.
+COMPUTE_TIMEOUT_MS = 580_000
+
+_SEED_BYTES = 32
+_MU_BYTES = 64
+_HEDGED, _DETERMINISTIC, _GIVEN_RND = range(3)
+_FOR_SIGNING, _FOR_VERIFYING = range(2)
+_ENTROPY_PATHS = ("registers", "callback")
+
+Message = bytes | BinaryIO
+
+
+class Board(Protocol):
+    """What a Device needs from the emulator or from hardware."""
+
+    firmware: Firmware
+    scope: Any
+
+    def reset(self) -> None:
+        """Restart the firmware."""
+
+    def close(self) -> None:
+        """Release the board."""
+
+
+BoardT = TypeVar("BoardT", bound=Board)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A routine that the target runs under the trigger."""
+
+    index: int
+    name: str
+    input_bytes: int
+    output_bytes: int
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What the running firmware says about itself."""
+
+    set: int
+    shares: int
+    operation_count: int
+    profile: str
+    board: str
+    build_id: str
+
+
+@dataclass(frozen=True)
+class KeyPair:
+    """Keys in their FIPS 204 encodings."""
+
+    public_key: bytes
+    private_key: bytes = field(repr=False)
+
+
+class Device(Generic[BoardT]):
+    """A board that runs the target firmware; `emulator.emulate` and `hardware.connect` open one."""
+
+    def __init__(self, board: BoardT) -> None:
+        self.board = board
+        self.config = board.firmware.config
+        self.link = Link(board.scope)
+        self._tr: bytes | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Reset the target, which erases its key, and release the board."""
+        self.board.close()
+
+    def reset(self) -> None:
+        """Restart the target; it forgets its key."""
+        self._tr = None
+        self.board.reset()
+        self.link.resynchronise()
+
+    def identify(self) -> Identity:
+        """Ask the firmware what it is."""
+        reply = self.link.command("i")
+        names = reply[3:].decode("ascii", "replace").split(" ")
+        try:
+            profile, board, build_id = names
+        except ValueError:
+            raise LinkError("the target does not run hushsign's firmware") from None
+        return Identity(reply[0], reply[1], reply[2], profile, board, build_id)
+
+    def keygen(self, seed: bytes | None = None) -> KeyPair:
+        """Generate a key on the target, from its RNG or a 32-byte `seed`, and leave it loaded."""
+        self.link.upload(b"" if seed is None else self._split_seed("a seed", seed))
+        self._tr = None
+        self.link.command("g", timeout_ms=COMPUTE_TIMEOUT_MS)
+        public_bytes = self.config.sizes.public_key
+        output = self.link.download(public_bytes + shares.key_bytes(self.config))
+        self._tr = _hash_public_key(output[:public_bytes])
+        return KeyPair(output[:public_bytes], shares.join_key(self.config, output[public_bytes:]))
+
+    def load_key(self, private_key: bytes) -> None:
+        """Split a FIPS 204 private key into fresh shares and send those to the target."""
+        self._require_length("a private key", private_key, self.config.sizes.private_key)
+        self._tr = None
+        self.link.upload(shares.split_key(self.config, private_key))
+        self.link.command("k")
+        self._tr = private_key[64:128]
+
+    def sign(self, message: Message, context: bytes = b"", *, deterministic: bool = False) -> bytes:
+        """Sign bytes or a binary file of any length with the loaded key."""
+        if self._tr is None:
+            raise TargetError(Status.NO_KEY)
+        self._send_message(message, context, self._tr, b"")
+        return self._sign(_DETERMINISTIC if deterministic else _HEDGED)
+
+    def sign_mu(self, mu: bytes, rnd: bytes | None = None) -> bytes:
+        """Sign a 64-byte message representative, with the given `rnd` or a fresh one."""
+        self._send_mu(mu)
+        if rnd is None:
+            return self._sign(_HEDGED)
+        self.link.upload(self._split_seed("rnd", rnd))
+        return self._sign(_GIVEN_RND)
+
+    def verify(
+        self, public_key: bytes, message: Message, signature: bytes, context: bytes = b""
+    ) -> bool:
+        """Tell whether the target accepts `signature`."""
+        self._require_length("a public key", public_key, self.config.sizes.public_key)
+        self._send_message(message, context, _hash_public_key(public_key), public_key)
+        return self._verify(public_key, signature)
+
+    def verify_mu(self, public_key: bytes, mu: bytes, signature: bytes) -> bool:
+        """Tell whether the target accepts `signature` for a message representative."""
+        self._require_length("a public key", public_key, self.config.sizes.public_key)
+        self._send_mu(mu)
+        return self._verify(public_key, signature)
+
+    @cached_property
+    def operations(self) -> dict[str, Operation]:
+        """The firmware's operations, by name."""
+        found = {}
+        for index in range(self.identify().operation_count):
+            reply = self.link.command("l", index)
+            name = reply[8:].decode("ascii")
+            found[name] = Operation(index, name, *struct.unpack_from("<II", reply))
+        return found
+
+    def stage(self, name: str, data: bytes) -> Operation:
+        """Upload an operation's input, already split into shares."""
+        if name not in self.operations:
+            known = ", ".join(sorted(self.operations))
+            raise InputError(f"{self.config} has no operation {name!r}: choose from {known}")
+        operation = self.operations[name]
+        self._require_length(f"the input of {name}", data, operation.input_bytes)
+        self.link.upload(data)
+        return operation
+
+    def start(self, operation: Operation) -> None:
+        """Start a staged operation and return at once; `finish` must follow."""
+        self.link.send("o", operation.index)
+
+    def finish(self, operation: Operation) -> bytes:
+        """Wait for a started operation and return its output."""
+        self.link.receive(COMPUTE_TIMEOUT_MS)
+        return self.link.download(operation.output_bytes)
+
+    def run(self, name: str, data: bytes) -> bytes:
+        """Run one operation under the trigger and return its output."""
+        operation = self.stage(name, data)
+        self.start(operation)
+        return self.finish(operation)
+
+    def cycles(self) -> int:
+        """Return the DWT cycle count of the last trigger: a keygen, sign, verify or operation."""
+        return int.from_bytes(self.link.command("t"), "little")
+
+    def select_entropy(self, path: Literal["registers", "callback"]) -> None:
+        """Choose how the library reaches the RNG; it is "registers" after a reset."""
+        if path not in _ENTROPY_PATHS:
+            raise InputError(f"unknown entropy path {path!r}: choose registers or callback")
+        self.link.command("n", _ENTROPY_PATHS.index(path))
+
+    def _send_message(self, message: Message, context: bytes, tr: bytes, public_key: bytes) -> None:
+        if len(context) > MAX_CONTEXT_BYTES:
+            raise InputError(
+                f"a context holds at most {MAX_CONTEXT_BYTES} bytes, not {len(context)}"
+            )
+        blocks = _blocks(message)
+        head = b""
+        for block in blocks:
+            head += block
+            if len(head) > MAX_STREAMED_BYTES:
+                state = hashlib.shake_256(tr + bytes([0, len(context)]) + context)
+                for part in itertools.chain([head], blocks):
+                    state.update(part)
+                self._send_mu(state.digest(_MU_BYTES))
+                return
+        self.link.upload(public_key + context)
+        self.link.command("b", _FOR_VERIFYING if public_key else _FOR_SIGNING)
+        for offset in range(0, len(head), MAX_PAYLOAD_BYTES):
+            self.link.command("m", data=head[offset : offset + MAX_PAYLOAD_BYTES])
+
+    def _send_mu(self, mu: bytes) -> None:
+        self._require_length("mu", mu, _MU_BYTES)
+        self.link.command("h", data=mu)
+
+    def _sign(self, variant: int) -> bytes:
+        self.link.command("s", variant, timeout_ms=COMPUTE_TIMEOUT_MS)
+        return self.link.download(self.config.sizes.signature)
+
+    def _verify(self, public_key: bytes, signature: bytes) -> bool:
+        # One byte too many shows the target a wrong length as well as any larger excess.
+        self.link.upload(public_key + signature[: self.config.sizes.signature + 1])
+        try:
+            self.link.command("c", timeout_ms=COMPUTE_TIMEOUT_MS)
+        except TargetError as error:
+            if error.status != Status.INVALID_SIGNATURE:
+                raise
+            return False
+        return True
+
+    def _split_seed(self, what: str, seed: bytes) -> bytes:
+        self._require_length(what, seed, _SEED_BYTES)
+        return shares.split(seed, self.config.shares)
+
+    def _require_length(self, what: str, data: bytes, length: int) -> None:
+        if len(data) != length:
+            raise InputError(
+                f"{what} of ML-DSA-{self.config.set} has {length} bytes, not {len(data)}"
+            )
+
+
+def _hash_public_key(public_key: bytes) -> bytes:
+    return hashlib.shake_256(public_key).digest(64)
+
+
+def _blocks(message: Message) -> Iterator[bytes]:
+    stream = io.BytesIO(message) if isinstance(message, bytes | bytearray) else message
+    return iter(partial(stream.read, 1 << 20), b"")

@@ -1,0 +1,1 @@
+"""The emulated board: Unicorn, a cycle model and the chip's peripherals."""

@@ -1,0 +1,113 @@
+"""Calls single functions of any Cortex-M ELF file under the cycle model."""
+
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from hushsign.capture.config import KIB, Region
+from hushsign.capture.emulator.image import Image
+from hushsign.capture.emulator.machine import FLASH, LR, MAX_CYCLES, RAM, SP, Machine
+from hushsign.capture.emulator.records import Profile
+from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
+from hushsign.capture.errors import InputError
+
+# External memory on a Cortex-M: no microcontroller's image is linked there.
+_STACK = Region(0x6001_0000, 1024 * KIB)
+_BUFFERS = Region(0x6100_0000, 4096 * KIB)
+_RETURN = Region(0x6200_0000, KIB)
+_THUMB_ENDLESS_LOOP = b"\xfe\xe7"
+_PAGE_BYTES = KIB
+_REGISTER_ARGUMENTS = 4
+
+Argument = int | bytes | bytearray | NDArray[Any]
+
+
+class Result(NamedTuple):
+    """A function's r0, unsigned, and its cost from its first instruction through its return."""
+
+    value: int
+    profile: Profile
+
+
+class Harness:
+    """An ELF file loaded where it was linked, with no start-up code run.
+
+    Its variables are initialised; the FPU, the DWT and the STM32F4's RNG are on.
+    """
+
+    def __init__(
+        self, elf: Path | str, *, seed: int | None = None, rng_cycles: int = DEFAULT_RNG_CYCLES
+    ) -> None:
+        image = Image(elf)
+        self.machine = Machine(image, rng_cycles)
+        self.machine.rng.seed(seed)
+        for region in _pages(image):
+            # Stores to executable memory are slow, so only memory with code is executable.
+            has_code = any(region.start <= start < region.end for start, _ in image.code_ranges)
+            self.machine.map(region, RAM | FLASH if has_code else RAM)
+        for segment in image.segments:
+            self.machine.write(segment.address, segment.data)
+        self.machine.map(_STACK, RAM)
+        self.machine.map(_BUFFERS, RAM)
+        self.machine.map(_RETURN, FLASH)
+        self.machine.write(_RETURN.start, _THUMB_ENDLESS_LOOP)
+        self.machine.shared.stack_limit = _STACK.start
+        self.machine.reset_peripherals(running=True)
+        self._free = _BUFFERS.start
+
+    def allocate(self, data: bytes) -> int:
+        """Copy `data` to 8-aligned memory that lasts across calls, and return its address."""
+        address = self._free
+        if address + len(data) > _BUFFERS.end:
+            raise InputError(f"buffers may take {_BUFFERS.size // KIB} KiB in all")
+        self.machine.write(address, data)
+        self._free += len(data) + -len(data) % 8
+        return address
+
+    def call(
+        self,
+        symbol: str,
+        *arguments: Argument,
+        watch: Iterable[str] = (),
+        max_cycles: int = MAX_CYCLES,
+    ) -> Result:
+        """Call a function. Buffers are passed by address, and writable ones are copied back."""
+        machine, free = self.machine, self._free
+        views = {id(item): memoryview(item) for item in arguments if not isinstance(item, int)}  # type: ignore[arg-type]
+        addresses = {key: self.allocate(view.tobytes()) for key, view in views.items()}
+        self._free = free
+        words = [
+            item & 0xFFFF_FFFF if isinstance(item, int) else addresses[id(item)]
+            for item in arguments
+        ]
+        stacked = words[_REGISTER_ARGUMENTS:]
+        stack = (_STACK.end - 4 * len(stacked)) & ~7
+        machine.write(stack, struct.pack(f"<{len(stacked)}I", *stacked))
+        for number, word in enumerate(words[:_REGISTER_ARGUMENTS]):
+            machine.set_register(number, word)
+        machine.set_register(SP, stack)
+        machine.set_register(LR, _RETURN.start | 1)
+
+        with machine.profile(watch) as profile:
+            machine.enter(machine.image.symbol(symbol).address)
+            value = machine.finish_call(max_cycles)
+        for key, view in views.items():
+            if not view.readonly:
+                view.cast("B")[:] = machine.read(addresses[key], view.nbytes)
+        return Result(value, profile)
+
+
+def _pages(image: Image) -> list[Region]:
+    """Return the smallest regions of whole pages that cover the segments."""
+    regions: list[Region] = []
+    for segment in sorted(image.segments):
+        start = segment.address - segment.address % _PAGE_BYTES
+        end = segment.address + segment.size
+        end += -end % _PAGE_BYTES
+        if regions and start < regions[-1].end:
+            start = regions.pop().start
+        regions.append(Region(start, end - start))
+    return regions

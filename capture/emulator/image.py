@@ -1,0 +1,200 @@
+"""An ELF file's memory, symbols, instructions and source lines."""
+
+import io
+import posixpath
+import re
+from bisect import bisect_right
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+from hushsign.capture.errors import InputError
+
+
+class Symbol(NamedTuple):
+    """A named address; a function's has its Thumb bit cleared."""
+
+    name: str
+    address: int
+    size: int
+
+
+class Segment(NamedTuple):
+    """`data` is stored at `load_address` and used at `address`, where it takes `size` bytes."""
+
+    address: int
+    load_address: int
+    size: int
+    data: bytes
+
+
+class Instruction(NamedTuple):
+    """Capstone's text, without `.w` and without the condition of an IT block."""
+
+    address: int
+    size: int
+    mnemonic: str
+    operands: str
+    conditional: bool
+    encoding: bytes
+
+
+class Image:
+    """A linked Cortex-M executable with its symbol table."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        try:
+            self.content = self.path.read_bytes()
+            self._elf: Any = ELFFile(io.BytesIO(self.content))
+            table = self._elf.get_section_by_name(".symtab")
+        except (OSError, ELFError) as error:
+            raise InputError(f"cannot read {self.path} as an ELF file: {error}") from error
+        if self._elf["e_machine"] != "EM_ARM" or self._elf["e_type"] != "ET_EXEC" or not table:
+            raise InputError(f"{self.path} is not a linked Arm executable with symbols")
+
+        self.symbols: dict[str, Symbol] = {}
+        self._code_marks: dict[int, dict[int, bool]] = {}
+        functions = {}
+        for entry in table.iter_symbols():
+            is_function = entry["st_info"]["type"] == "STT_FUNC"
+            symbol = Symbol(entry.name, entry["st_value"] & ~is_function, entry["st_size"])
+            if re.match(r"\$[adt]\b", symbol.name):
+                marks = self._code_marks.setdefault(entry["st_shndx"], {})
+                marks[symbol.address] = symbol.name[1] == "t"
+            elif symbol.name:
+                self.symbols[symbol.name] = symbol
+                if is_function:
+                    functions[symbol.address] = symbol
+        self.functions = [functions[address] for address in sorted(functions)]
+
+    def symbol(self, name: str) -> Symbol:
+        """Look a symbol up; a global one wins over a static one of the same name."""
+        if name not in self.symbols:
+            raise InputError(f"{self.path.name} has no symbol {name!r}")
+        return self.symbols[name]
+
+    def function_index(self, address: int) -> int:
+        """Return the position in `functions` of the last one at or below `address`, or -1."""
+        return bisect_right(self.functions, address, key=lambda function: function.address) - 1
+
+    def function_at(self, address: int) -> str:
+        """Return the name of the function that holds `address`."""
+        index = self.function_index(address)
+        return self.functions[index].name if index >= 0 else f"{address:#010x}"
+
+    def source_line(self, address: int) -> tuple[str, int] | None:
+        """Return the file and line that `address` was compiled from."""
+        index = bisect_right(self._lines, address, key=lambda row: row[0]) - 1
+        if index < 0 or address >= self._lines[index][1]:
+            return None
+        return self._lines[index][2:]
+
+    def locate(self, address: int) -> str:
+        """Describe a code address as `function (file:line)`."""
+        line = self.source_line(address)
+        place = f"{line[0]}:{line[1]}" if line else f"{address:#010x}"
+        return f"{self.function_at(address)} ({place})"
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """The loadable segments."""
+        return [
+            Segment(segment["p_vaddr"], segment["p_paddr"], segment["p_memsz"], segment.data())
+            for segment in self._elf.iter_segments("PT_LOAD")
+            if segment["p_memsz"]
+        ]
+
+    @property
+    def flash_bytes(self) -> int:
+        """Size of code, constants and initial values."""
+        return sum(len(segment.data) for segment in self.segments)
+
+    @property
+    def library_code_bytes(self) -> int:
+        """Size of the library's code and constants in a target image."""
+        return self.symbol("library_end").address - self.symbol("library_start").address
+
+    @property
+    def static_ram_bytes(self) -> int:
+        """Size of all variables, without the stack."""
+        return sum(
+            section["sh_size"]
+            for section in self._elf.iter_sections()
+            if section["sh_flags"] & SH_FLAGS.SHF_WRITE and section.name != ".stack"
+        )
+
+    @cached_property
+    def code_ranges(self) -> list[tuple[int, bytes]]:
+        """Address and bytes of each run of Thumb code; literal pools and tables are left out."""
+        ranges = []
+        for index, marks in self._code_marks.items():
+            section = self._elf.get_section(index)
+            if not section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR:
+                continue
+            base, data = section["sh_addr"], section.data()
+            starts = sorted(marks)
+            for start, end in zip(starts, [*starts[1:], base + len(data)], strict=True):
+                if marks[start] and start < end:
+                    ranges.append((start, data[start - base : end - base]))
+        return sorted(ranges)
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        """Every instruction, by address."""
+        import capstone  # Only needed until the decoded image is in the cache.
+
+        decoder = capstone.Cs(
+            capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS
+        )
+        decoder.syntax = capstone.CS_OPT_SYNTAX_NOREGNAME
+        decoder.skipdata = True
+        found = []
+        for start, code in self.code_ranges:
+            left_in_block = 0
+            for address, size, text, operands in decoder.disasm_lite(code, start):
+                mnemonic = text.partition(".")[0]
+                conditional = left_in_block > 0
+                if conditional:
+                    mnemonic = mnemonic[:-2]
+                    left_in_block -= 1
+                elif re.fullmatch("it[te]*", mnemonic):
+                    left_in_block = len(mnemonic) - 1
+                encoding = code[address - start : address - start + size]
+                found.append(Instruction(address, size, mnemonic, operands, conditional, encoding))
+        return found
+
+    @cached_property
+    def _lines(self) -> list[tuple[int, int, str, int]]:
+        if not self._elf.has_dwarf_info():
+            return []
+        dwarf = self._elf.get_dwarf_info(relocate_dwarf_sections=False)
+        rows = []
+        for unit in dwarf.iter_CUs():
+            program = dwarf.line_program_for_CU(unit)
+            if program is not None:
+                rows += _line_rows(program)
+        return sorted(rows)
+
+
+def _line_rows(program: Any) -> list[tuple[int, int, str, int]]:
+    # Before DWARF 5, files and folders count from 1 and folder 0 is the unlisted current one.
+    skipped = [b""] if program["version"] < 5 else []
+    folders = [*skipped, *program["include_directory"]]
+    names = skipped + [
+        posixpath.join(folders[entry.dir_index], entry.name) for entry in program["file_entry"]
+    ]
+    files = [posixpath.normpath(name).decode(errors="replace") for name in names]
+    rows, previous, discarded = [], None, False
+    for state in (entry.state for entry in program.get_entries() if entry.state):
+        if previous is None:
+            # The linker leaves the lines of the functions it dropped at address 0.
+            discarded = state.address == 0
+        elif not discarded and state.address > previous.address:
+            rows.append((previous.address, state.address, files[previous.file], previous.line))
+        previous = None if state.end_sequence else state
+    return rows

@@ -1,0 +1,283 @@
+/* Runs Unicorn with one hook per instruction: the dynamic half of the cycle model. */
+#include "machine.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* How far below its limit an unmapped access still counts as the stack's. */
+enum { STACK_GUARD_BYTES = 1 << 16 };
+
+uint32_t machine_register(machine *m, int id)
+{
+    uint32_t value = 0;
+    uc_reg_read(m->engine, id, &value);
+    return value;
+}
+
+void machine_set_register(machine *m, int id, uint32_t value)
+{
+    uc_reg_write(m->engine, id, &value);
+}
+
+void machine_request_stop(machine *m, stop_reason reason)
+{
+    if (m->shared.stop != STOP_FAULT) {
+        m->shared.stop = reason;
+    }
+    m->shared.cycle_limit = 0;
+}
+
+void machine_fault(machine *m, const char *format, ...)
+{
+    if (m->shared.stop == STOP_FAULT) {
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(m->shared.fault, sizeof m->shared.fault, format, arguments);
+    va_end(arguments);
+    m->shared.fault_address = m->previous ? address_of(m, m->previous) : m->expected;
+    machine_request_stop(m, STOP_FAULT);
+    uc_emu_stop(m->engine);
+}
+
+static uint32_t operand(machine *m, uint8_t number)
+{
+    if (number == NO_REGISTER) {
+        return 0;
+    }
+    return machine_register(m, number <= 12 ? UC_ARM_REG_R0 + number : UC_ARM_REG_LR);
+}
+
+/* 2 to 12 cycles in all: the divider skips leading zeros and retires four bits a cycle. */
+static unsigned divide_penalty(uint32_t dividend, uint32_t divisor)
+{
+    if (divisor == 0 || dividend < divisor) {
+        return 1;
+    }
+    return 4 + ((unsigned)(__builtin_clz(divisor) - __builtin_clz(dividend)) / 4);
+}
+
+static uint32_t magnitude(uint32_t value)
+{
+    return value >> 31 ? -value : value;
+}
+
+static __attribute__((noinline)) void check_operands(machine *m, const instruction *entry)
+{
+    static const uint8_t word_penalty[4] = {0, 2, 1, 2};
+    uint32_t first = operand(m, entry->first);
+    uint32_t second = operand(m, entry->second);
+    uint32_t misalignment = (first + (second << entry->shift) + entry->offset) % 4;
+
+    if (entry->check == CHECK_WORD) {
+        m->shared.cycles += word_penalty[misalignment];
+    } else if (entry->check == CHECK_HALFWORD) {
+        m->shared.cycles += misalignment % 2;
+    } else if (entry->check == CHECK_SIGNED_DIVIDE) {
+        m->shared.cycles += divide_penalty(magnitude(first), magnitude(second));
+    } else if (entry->check == CHECK_UNSIGNED_DIVIDE) {
+        m->shared.cycles += divide_penalty(first, second);
+    } else if (misalignment != 0) {
+        machine_fault(m, "unaligned multi-word or FPU access at 0x%08x", first);
+    }
+}
+
+static inline void execute(machine *m, const instruction *entry, unsigned cycles)
+{
+    m->shared.cycles += cycles;
+    m->shared.instructions++;
+    m->previous = entry;
+    m->expected = entry->next;
+    if (entry->check != CHECK_NONE) {
+        check_operands(m, entry);
+    }
+}
+
+static void check_stack(machine *m)
+{
+    uint32_t stack = machine_register(m, UC_ARM_REG_SP);
+    if (stack < m->shared.lowest_stack) {
+        m->shared.lowest_stack = stack;
+    }
+    if (stack < m->shared.stack_limit) {
+        machine_fault(m, "stack overflow by %u bytes", m->shared.stack_limit - stack);
+    }
+}
+
+static const instruction *lookup(const machine *m, uint32_t address)
+{
+    uint32_t offset = address - m->shared.code_start;
+    const instruction *entry = offset < m->shared.code_bytes ? &m->shared.table[offset / 2] : NULL;
+    return entry && entry->size ? entry : NULL;
+}
+
+/* Charges what happened between the previous instruction and `entry`; true if that was a jump. */
+static bool arrive(machine *m, const instruction *entry, uint32_t address)
+{
+    const instruction *previous = m->previous;
+    uint32_t following = address_of(m, previous) + previous->size;
+
+    if (previous->flow == MOVES_STACK) {
+        check_stack(m);
+    }
+    if (previous->flow < JUMP || address == m->expected) {
+        /* Unicorn calls no hook for an instruction whose IT condition fails. */
+        for (; following < address; following += lookup(m, following)->size) {
+            m->shared.cycles++;
+            m->shared.instructions++;
+        }
+        return m->expected != address && address_of(m, previous) + previous->size != address;
+    }
+    bool is_indirect = previous->flow == INDIRECT_JUMP || previous->flow == INDIRECT_CALL;
+    bool is_split = entry && entry->size == 4 && address % 4 != 0;
+    m->shared.cycles += is_indirect || is_split ? 3 : 2;
+    profile_jump(m, entry, address);
+    return true;
+}
+
+static void pause_at(machine *m, uint32_t address, bool after_jump, stop_reason reason)
+{
+    if (m->shared.stop == RUNNING || (reason == STOP_BREAKPOINT && m->shared.stop != STOP_FAULT)) {
+        m->shared.stop = reason;
+    }
+    m->paused = true;
+    m->after_jump = after_jump;
+    m->expected = address | 1;
+    uc_emu_stop(m->engine);
+}
+
+static __attribute__((noinline)) void step_slowly(machine *m, uint32_t address)
+{
+    const instruction *entry = lookup(m, address);
+    bool resuming = m->paused;
+    bool after_jump = resuming ? m->after_jump : arrive(m, entry, address);
+    m->paused = false;
+
+    if (address == m->shared.exit_address || (entry && entry->marks & BREAKPOINT && !resuming)) {
+        pause_at(m, address, after_jump, STOP_BREAKPOINT);
+    } else if (!entry) {
+        machine_fault(m, "execution of 0x%08x, which is not an instruction", address);
+    } else if (m->shared.cycles >= m->shared.cycle_limit && !resuming &&
+               m->previous->flow >= JUMP && after_jump) {
+        pause_at(m, address, after_jump, STOP_TIME);
+    } else {
+        execute(m, entry, after_jump ? entry->cycles_after_jump : entry->cycles_in_line);
+        if (entry->marks & m->attention & USES_FPU) {
+            machine_fault(m, "FPU instruction while the FPU is disabled");
+        }
+    }
+}
+
+static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, void *context)
+{
+    (void)engine;
+    (void)size;
+    machine *m = context;
+    if (address == m->expected) {
+        const instruction *entry = &m->shared.table[(address - m->shared.code_start) / 2];
+        if (entry->size && !(entry->marks & m->attention)) {
+            execute(m, entry, entry->cycles_in_line);
+            return;
+        }
+    }
+    step_slowly(m, (uint32_t)address);
+}
+
+static bool on_bad_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
+                          int64_t value, void *context)
+{
+    (void)engine;
+    (void)size;
+    (void)value;
+    machine *m = context;
+    uint32_t below_stack = m->shared.stack_limit - (uint32_t)address;
+    bool uses_stack = (m->previous && m->previous->flow == MOVES_STACK) ||
+                      machine_register(m, UC_ARM_REG_SP) < m->shared.stack_limit;
+
+    if (type == UC_MEM_FETCH_UNMAPPED || type == UC_MEM_FETCH_PROT) {
+        machine_fault(m, "execution of 0x%08x, which is not an instruction", (uint32_t)address);
+    } else if (uses_stack && below_stack <= STACK_GUARD_BYTES) {
+        machine_fault(m, "stack overflow by %u bytes", below_stack);
+    } else if (type == UC_MEM_WRITE_PROT) {
+        machine_fault(m, "write to read-only address 0x%08x", (uint32_t)address);
+    } else {
+        machine_fault(m, "%s unmapped address 0x%08x",
+                      type == UC_MEM_WRITE_UNMAPPED ? "write to" : "read of", (uint32_t)address);
+    }
+    return false;
+}
+
+size_t machine_shared_bytes(void)
+{
+    return sizeof(machine_shared);
+}
+
+machine *machine_open(void)
+{
+    machine *m = calloc(1, sizeof *m);
+    /* UC_MODE_MCLASS would select a Cortex-M33 whatever model is asked for. */
+    if (!m || uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &m->engine) != UC_ERR_OK) {
+        free(m);
+        return NULL;
+    }
+    uc_hook hook = 0;
+    uc_ctl_set_cpu_model(m->engine, UC_CPU_ARM_CORTEX_M4);
+    uc_hook_add(m->engine, &hook, UC_HOOK_CODE, (void *)on_instruction, m, 1, 0);
+    uc_hook_add(m->engine, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access, m, 1, 0);
+    cortex_m_attach(m);
+    stm32f4_attach(m);
+    return m;
+}
+
+void machine_close(machine *m)
+{
+    uc_close(m->engine);
+    free(m);
+}
+
+uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissions, void *memory)
+{
+    return uc_mem_map_ptr(m->engine, start, size, permissions, memory);
+}
+
+/* Puts the peripherals in their reset state or, if `running`, as start-up code leaves them. */
+void machine_reset_peripherals(machine *m, bool running)
+{
+    cortex_m_reset(m, running);
+    stm32f4_reset(m, running);
+}
+
+/* Makes the function at `address`, with the present LR, the outermost call. */
+void machine_enter(machine *m, uint32_t address)
+{
+    const instruction *entry = lookup(m, address);
+    machine_set_register(m, UC_ARM_REG_PC, address | 1);
+    m->previous = NULL;
+    m->paused = m->after_jump = true;
+    m->expected = address | 1;
+    m->depth = 0;
+    m->charged_until = m->shared.cycles;
+    m->shared.stop = RUNNING;
+    if (entry) {
+        profile_enter(m, entry, machine_register(m, UC_ARM_REG_LR) & ~1U, false);
+    }
+}
+
+stop_reason machine_run(machine *m)
+{
+    if (m->shared.stop == STOP_FAULT) {
+        return STOP_FAULT;
+    }
+    m->shared.stop = RUNNING;
+    uc_err error = uc_emu_start(m->engine, m->expected, UINT32_MAX, 0, 0);
+    if (error == UC_ERR_INSN_INVALID) {
+        machine_fault(m, "instruction that this processor lacks");
+    } else if (error != UC_ERR_OK) {
+        machine_fault(m, "processor exception: %s", uc_strerror(error));
+    } else if (!m->paused) {
+        machine_fault(m, "sleep that no interrupt can end");
+    }
+    return m->shared.stop;
+}

@@ -1,0 +1,132 @@
+/* The emulator's native half. native.py and timing.py mirror these types. */
+#ifndef EMULATOR_MACHINE_H
+#define EMULATOR_MACHINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <unicorn/unicorn.h>
+
+enum {
+    CHECK_NONE,
+    CHECK_HALFWORD,
+    CHECK_WORD,
+    CHECK_ALIGNED,
+    CHECK_SIGNED_DIVIDE,
+    CHECK_UNSIGNED_DIVIDE
+};
+enum { STRAIGHT, MOVES_STACK, JUMP, INDIRECT_JUMP, CALL, INDIRECT_CALL };
+enum { FUNCTION_ENTRY = 1, USES_FPU = 2, WATCHED = 4, BREAKPOINT = 8 };
+enum { NO_REGISTER = 0xFF, MAX_CALL_DEPTH = 256, SERIAL_BUFFER_BYTES = 200, FAULT_BYTES = 160 };
+
+typedef enum {
+    RUNNING,
+    STOP_TIME,
+    STOP_BREAKPOINT,
+    STOP_IDLE,
+    STOP_SERVICE,
+    STOP_FAULT
+} stop_reason;
+
+typedef enum { RNG_WORKS, RNG_STALLED, RNG_SEED_ERROR, RNG_CLOCK_ERROR } rng_failure;
+
+typedef struct {
+    uint32_t next; /* the following address; odd if the hook must always take its slow path */
+    uint16_t function;
+    uint8_t cycles_in_line, cycles_after_jump;
+    uint8_t check, flow;
+    uint8_t first, second, shift, offset; /* operands of the check */
+    uint8_t size;                         /* 0 where no instruction starts */
+    uint8_t marks;
+} instruction;
+
+typedef struct {
+    uint64_t calls, inclusive, exclusive;
+} function_cost;
+
+typedef struct {
+    uint64_t function, start, end;
+} call_record;
+
+/* The fields that Python reads and writes. */
+typedef struct {
+    uint64_t cycles, instructions, cycle_limit;
+
+    instruction *table;
+    uint32_t code_start, code_bytes, exit_address;
+    uint32_t stack_limit, lowest_stack;
+
+    function_cost *costs;
+    call_record *log;
+    uint64_t log_length, log_capacity;
+
+    const uint32_t *random;
+    uint64_t random_left, random_reserve, random_read;
+    uint32_t rng_cycles, rng_failure;
+
+    const uint8_t *to_target;
+    uint32_t to_target_bytes, from_target_bytes;
+    uint8_t from_target[SERIAL_BUFFER_BYTES];
+    uint32_t clock_hz, baud;
+
+    uint32_t trigger_count, trigger_is_high;
+    uint64_t trigger_rose, trigger_fell;
+
+    uint32_t stop, fault_address;
+    char fault[FAULT_BYTES];
+} machine_shared;
+
+typedef struct {
+    uint32_t return_address, function;
+    bool is_tail_call;
+    uint64_t start, log_index;
+} call_frame;
+
+typedef struct {
+    uint32_t demcr, dwt_control, cpacr, cycle_count;
+    uint64_t counted_until;
+} core_registers;
+
+typedef struct {
+    uint32_t rcc_cr, rcc_pllcfgr, rcc_cfgr, ahb1enr, ahb2enr, apb2enr, flash_acr;
+    uint32_t moder, ospeedr, pupdr, afrh, odr;
+    uint32_t usart_cr1, usart_brr, empty_polls;
+    uint32_t rng_cr, rng_latched;
+    uint64_t rng_ready_at;
+} stm32f4_registers;
+
+typedef struct {
+    machine_shared shared;
+    uc_engine *engine;
+
+    uint32_t expected;           /* the address that takes the hook's fast path */
+    const instruction *previous; /* the last one executed */
+    bool paused, after_jump;     /* stopped before `expected`, which a jump led to */
+    uint8_t attention;           /* marks that need a look */
+
+    call_frame frames[MAX_CALL_DEPTH];
+    uint32_t depth;
+    uint64_t charged_until;
+
+    core_registers core;
+    stm32f4_registers chip;
+} machine;
+
+/* Stops at the next jump: only there is the processor never inside an IT block. */
+void machine_request_stop(machine *m, stop_reason reason);
+void machine_fault(machine *m, const char *format, ...) __attribute__((format(printf, 2, 3)));
+uint32_t machine_register(machine *m, int id);
+
+void profile_jump(machine *m, const instruction *to, uint32_t address);
+void profile_enter(machine *m, const instruction *to, uint32_t return_address, bool is_tail_call);
+
+void cortex_m_attach(machine *m);
+void cortex_m_reset(machine *m, bool running);
+void stm32f4_attach(machine *m);
+void stm32f4_reset(machine *m, bool running);
+
+static inline uint32_t address_of(const machine *m, const instruction *entry)
+{
+    return m->shared.code_start + (2 * (uint32_t)(entry - m->shared.table));
+}
+
+#endif

@@ -1,0 +1,88 @@
+"""What the emulator hands out: snapshots and profiles."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Memory(NamedTuple):
+    """The content of one flash or RAM region."""
+
+    start: int
+    data: bytes
+    writable: bool
+
+
+class Peripherals(NamedTuple):
+    """The registers that an operation touches, and the values that matter there."""
+
+    rng_status: int
+    rng_ready: int
+    rng_data: int
+    trigger: int
+    trigger_high: int
+    trigger_low: int
+    cycle_counter: int
+
+
+STM32F4_PERIPHERALS = Peripherals(
+    rng_status=0x5006_0804,
+    rng_ready=1,
+    rng_data=0x5006_0808,
+    trigger=0x4002_0018,
+    trigger_high=1 << 12,
+    trigger_low=1 << 28,
+    cycle_counter=0xE000_1004,
+)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Processor and memory between two instructions, outside any IT block."""
+
+    elf: Path
+    registers: tuple[int, ...]
+    apsr: int
+    fpu: tuple[int, ...]
+    memory: tuple[Memory, ...] = field(repr=False)
+    peripherals: Peripherals
+
+
+class FunctionCost(NamedTuple):
+    """Modelled cycles of one function, with and without those of its callees."""
+
+    calls: int
+    inclusive: int
+    exclusive: int
+
+
+class Call(NamedTuple):
+    """One call of a watched function, in cycles since the profile began."""
+
+    function: str
+    start: int
+    end: int
+
+
+@dataclass
+class Profile:
+    """What a stretch of execution cost. Cycles are modelled; `peak_stack` is in bytes."""
+
+    cycles: int = 0
+    instructions: int = 0
+    rng_words: int = 0
+    peak_stack: int = 0
+    functions: dict[str, FunctionCost] = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        from tabulate import tabulate  # Slow to import, and seldom needed.
+
+        rows = sorted(self.functions.items(), key=lambda item: -item[1].exclusive)
+        table = tabulate(
+            [(name, *cost) for name, cost in rows], ["function", *FunctionCost._fields], intfmt=","
+        )
+        return (
+            f"{self.cycles:,} modelled cycles, {self.instructions:,} instructions, "
+            f"{self.rng_words:,} RNG words, {self.peak_stack:,} bytes of stack\n{table}"
+        )

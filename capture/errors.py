@@ -1,0 +1,86 @@
+"""Errors of the lab. Each message is one line that names the cause."""
+
+from enum import IntEnum
+
+
+class HushsignError(Exception):
+    """Base of every error that a user can cause or cure."""
+
+
+class InputError(HushsignError, ValueError):
+    """An argument is outside what the product accepts."""
+
+
+class BuildError(HushsignError):
+    """A tool is missing or a compilation failed; `log` holds the tool's whole output."""
+
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log
+
+
+class DoesNotFitError(BuildError):
+    """The image, its static data and its stack need more memory than the chip has."""
+
+    def __init__(self, message: str, missing_bytes: int = 0) -> None:
+        super().__init__(message)
+        self.missing_bytes = missing_bytes
+
+
+class LinkError(HushsignError):
+    """The target's reply was late, damaged or not the one asked for."""
+
+
+class HardwareError(HushsignError):
+    """The scope is missing, or flashing or a capture failed."""
+
+
+class EmulatorError(HushsignError):
+    """The emulated firmware did something that would fail on the chip."""
+
+
+class Status(IntEnum):
+    """The byte that ends each command; mirrors firmware/target/status.h."""
+
+    OK = 0
+    UNKNOWN_COMMAND = 1
+    BAD_CRC = 2
+    BAD_LENGTH = 4
+    BAD_FRAME = 5
+    BAD_ARGUMENT = 16
+    BAD_OFFSET = 17
+    NO_KEY = 18
+    NO_MESSAGE = 19
+    CONTEXT_TOO_LONG = 20
+    BAD_KEY = 21
+    RNG_FAILED = 22
+    INVALID_SIGNATURE = 23
+    OPERATION_FAILED = 24
+
+
+class TargetError(HushsignError):
+    """The target refused a command, for the reason in `status`, and still serves."""
+
+    def __init__(self, status: Status) -> None:
+        super().__init__(status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return f"the target answered {self.status.name}: {_REASONS[self.status]}"
+
+
+_REASONS = {
+    Status.UNKNOWN_COMMAND: "it has no such command",
+    Status.BAD_CRC: "the frame was damaged on the way",
+    Status.BAD_LENGTH: "the data has the wrong length",
+    Status.BAD_FRAME: "the frame is not valid COBS",
+    Status.BAD_ARGUMENT: "the command has no such variant",
+    Status.BAD_OFFSET: "a chunk is out of order or beyond the data",
+    Status.NO_KEY: "no key is loaded",
+    Status.NO_MESSAGE: "no message was sent",
+    Status.CONTEXT_TOO_LONG: "a context holds at most 255 bytes",
+    Status.BAD_KEY: "the private key has a coefficient out of range",
+    Status.RNG_FAILED: "its random number generator failed",
+    Status.INVALID_SIGNATURE: "the signature is not valid",
+    Status.OPERATION_FAILED: "the operation failed",
+}
