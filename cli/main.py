@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
@@ -51,6 +52,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(args.run(args))
     except (HushsignError, OSError, ValueError, MemoryError) as error:
         print(f"hushsign: error: {_cause(error)}", file=sys.stderr)
+        return Exit.ERROR
+    except Exception:
+        # A defect of ours. Python would exit with 1, which here means a finding.
+        traceback.print_exc()
         return Exit.ERROR
     except KeyboardInterrupt:
         return Exit.INTERRUPTED

@@ -26,7 +26,7 @@ def add_common_options(
         type=int,
         choices=SETS,
         default=None if set_from_key else _DEFAULT.set,
-        help=f"ML-DSA parameter set (default: {'that of the key' if set_from_key else _DEFAULT.set})",
+        help=f"ML-DSA parameter set (default: {'from the key' if set_from_key else _DEFAULT.set})",
     )
     group.add_argument(
         "--shares",

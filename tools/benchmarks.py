@@ -36,7 +36,8 @@ def measure(out: Path) -> Iterator[str]:
     print(title, flush=True)
     with_baseline = hushsign.bench(65, shares=PUBLISHED_SHARES, control="rng-only")
     benchmark = keep("ml-dsa-65-rng-only", Benchmark(with_baseline.measurements[1:]))
-    yield f"## {title}\n\n{benchmark.table(TOTALS, 'pipe')}\n\n{benchmark.table(RANDOMNESS, 'pipe')}\n"
+    totals, randomness = (benchmark.table(section, "pipe") for section in (TOTALS, RANDOMNESS))
+    yield f"## {title}\n\n{totals}\n\n{randomness}\n"
 
 
 def read_figures(markdown: str) -> dict[tuple[str, ...], float]:
