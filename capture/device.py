@@ -17,8 +17,8 @@ from hushsign.capture.protocol import MAX_PAYLOAD_BYTES, Link
 # A longer message is hashed on the host: the line carries only about 23 kB a second.
 MAX_STREAMED_BYTES = 4096
 MAX_CONTEXT_BYTES = 255
-# Just under the time after which the 32-bit cycle counter wraps.
-COMPUTE_TIMEOUT_MS = 580_000
+# Times the square of the share count, this allows a signature over a hundred attempts.
+COMPUTE_TIMEOUT_MS = 30_000
 
 _SEED_BYTES = 32
 _MU_BYTES = 64
@@ -83,6 +83,7 @@ class Device(Generic[BoardT]):
         self.config = board.firmware.config
         self.link = Link(board.scope)
         self._tr: bytes | None = None
+        self._timeout_ms = COMPUTE_TIMEOUT_MS * self.config.shares**2
 
     def __enter__(self) -> Self:
         return self
@@ -114,7 +115,7 @@ class Device(Generic[BoardT]):
         """Generate a key on the target, from its RNG or a 32-byte `seed`, and leave it loaded."""
         self.link.upload(b"" if seed is None else self._split_seed("a seed", seed))
         self._tr = None
-        self.link.command("g", timeout_ms=COMPUTE_TIMEOUT_MS)
+        self.link.command("g", timeout_ms=self._timeout_ms)
         public_bytes = self.config.sizes.public_key
         output = self.link.download(public_bytes + shares.key_bytes(self.config))
         self._tr = _hash_public_key(output[:public_bytes])
@@ -183,7 +184,7 @@ class Device(Generic[BoardT]):
 
     def finish(self, operation: Operation) -> bytes:
         """Wait for a started operation and return its output."""
-        self.link.receive(COMPUTE_TIMEOUT_MS)
+        self.link.receive(self._timeout_ms)
         return self.link.download(operation.output_bytes)
 
     def run(self, name: str, data: bytes) -> bytes:
@@ -227,14 +228,14 @@ class Device(Generic[BoardT]):
         self.link.command("h", data=mu)
 
     def _sign(self, variant: int) -> bytes:
-        self.link.command("s", variant, timeout_ms=COMPUTE_TIMEOUT_MS)
+        self.link.command("s", variant, timeout_ms=self._timeout_ms)
         return self.link.download(self.config.sizes.signature)
 
     def _verify(self, public_key: bytes, signature: bytes) -> bool:
         # One byte too many shows the target a wrong length as well as any larger excess.
         self.link.upload(public_key + signature[: self.config.sizes.signature + 1])
         try:
-            self.link.command("c", timeout_ms=COMPUTE_TIMEOUT_MS)
+            self.link.command("c", timeout_ms=self._timeout_ms)
         except TargetError as error:
             if error.status != Status.INVALID_SIGNATURE:
                 raise

@@ -113,7 +113,7 @@ static const instruction *lookup(const machine *m, uint32_t address)
     return entry && entry->size ? entry : NULL;
 }
 
-/* Charges what happened between the previous instruction and `entry`; true if that was a jump. */
+/* Charges what came between the previous instruction and `entry`; false if nothing did. */
 static bool arrive(machine *m, const instruction *entry, uint32_t address)
 {
     const instruction *previous = m->previous;
@@ -124,11 +124,11 @@ static bool arrive(machine *m, const instruction *entry, uint32_t address)
     }
     if (previous->flow < JUMP || address == m->expected) {
         /* Unicorn calls no hook for an instruction whose IT condition fails. */
-        for (; following < address; following += lookup(m, following)->size) {
+        for (uint32_t skipped = following; skipped < address; skipped += lookup(m, skipped)->size) {
             m->shared.cycles++;
             m->shared.instructions++;
         }
-        return m->expected != address && address_of(m, previous) + previous->size != address;
+        return following != address;
     }
     bool is_indirect = previous->flow == INDIRECT_JUMP || previous->flow == INDIRECT_CALL;
     bool is_split = entry && entry->size == 4 && address % 4 != 0;

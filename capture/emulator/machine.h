@@ -44,7 +44,7 @@ typedef struct {
 } function_cost;
 
 typedef struct {
-    uint64_t function, start, end;
+    uint64_t function, start, end, arguments[4];
 } call_record;
 
 /* The fields that Python reads and writes. */

@@ -58,7 +58,7 @@ class Machine:
         self.shared.clock_hz, self.shared.baud = CLOCK_HZ, BAUD
         self._costs = np.zeros((len(image.functions), 3), np.uint64)
         self.shared.costs = self._costs.ctypes.data
-        self._use_log(np.zeros((_FIRST_LOG_ROWS, 3), np.uint64))
+        self._use_log(np.zeros((_FIRST_LOG_ROWS, 7), np.uint64))
         self.rng = Rng(self.shared, rng_cycles)
         self.reset_peripherals(running=False)
 
@@ -184,8 +184,8 @@ class Machine:
             total = self._costs[index].astype(np.int64) + earlier
             profile.functions[names[index]] = FunctionCost(*total.tolist())
         profile.calls = [
-            Call(names[index], entered - start, (left or shared.cycles) - start)
-            for index, entered, left in self._log[: shared.log_length].tolist()
+            Call(names[index], entered - start, (left or shared.cycles) - start, tuple(arguments))
+            for index, entered, left, *arguments in self._log[: shared.log_length].tolist()
         ]
 
     @contextmanager

@@ -3,9 +3,6 @@
 
 #define NOT_LOGGED UINT64_MAX
 
-/* Room for every call that straight-line code can make before the machine stops. */
-enum { LOG_RESERVE = 2 };
-
 void profile_enter(machine *m, const instruction *to, uint32_t return_address, bool is_tail_call)
 {
     machine_shared *shared = &m->shared;
@@ -18,8 +15,12 @@ void profile_enter(machine *m, const instruction *to, uint32_t return_address, b
     shared->costs[to->function].calls++;
     if (to->marks & WATCHED && shared->log_length < shared->log_capacity) {
         frame->log_index = shared->log_length++;
-        shared->log[frame->log_index] = (call_record){to->function, shared->cycles, 0};
-        if (shared->log_length + LOG_RESERVE > shared->log_capacity) {
+        call_record *record = &shared->log[frame->log_index];
+        *record = (call_record){.function = to->function, .start = shared->cycles};
+        for (int number = 0; number < 4; number++) {
+            record->arguments[number] = machine_register(m, UC_ARM_REG_R0 + number);
+        }
+        if (shared->log_length == shared->log_capacity) {
             machine_request_stop(m, STOP_SERVICE);
         }
     }

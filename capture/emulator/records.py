@@ -57,11 +57,12 @@ class FunctionCost(NamedTuple):
 
 
 class Call(NamedTuple):
-    """One call of a watched function, in cycles since the profile began."""
+    """One call of a watched function, in cycles since the profile began, with r0 to r3."""
 
     function: str
     start: int
     end: int
+    arguments: tuple[int, ...]
 
 
 @dataclass

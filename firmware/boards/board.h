@@ -6,7 +6,7 @@
 
 #include "hushsign.h"
 
-/* Sets up the clock, the serial line, the trigger pin and the RNG. */
+/* Sets up the clock, the serial line, the trigger pin and the RNG, before variables exist. */
 void board_init(void);
 
 uint8_t board_receive(void);
@@ -19,7 +19,7 @@ uint32_t board_trigger_cycles(void);
 
 /* The RNG's registers, for the library to read. */
 extern const hushsign_entropy board_entropy;
-/* Clears the RNG's error flags and restarts it. */
-void board_restart_entropy(void);
+/* Restarts the RNG if it has reported an error. */
+void board_recover_entropy(void);
 
 #endif

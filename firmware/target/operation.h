@@ -7,9 +7,13 @@
 #include "boards/board.h"
 #include "hushsign.h"
 
-/* Holds a key pair, or a polynomial of 32-bit coefficients in every share and one to spare. */
-#define TARGET_BUFFER_BYTES \
-    (sizeof(hushsign_key) + HUSHSIGN_PUBLIC_KEY_BYTES + (256 * HUSHSIGN_SHARES))
+typedef struct {
+    uint8_t public_key[HUSHSIGN_PUBLIC_KEY_BYTES];
+    hushsign_key key;
+} target_key_pair;
+
+/* Also holds a polynomial of 32-bit coefficients in every share, and one to spare. */
+#define TARGET_BUFFER_BYTES (sizeof(target_key_pair) + (sizeof(uint8_t[256]) * HUSHSIGN_SHARES))
 
 typedef struct {
     const char *name;

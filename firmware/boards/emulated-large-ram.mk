@@ -1,0 +1,1 @@
+include firmware/boards/stm32f4.mk

@@ -1,0 +1,38 @@
+# Builds $(BUILD)/target.elf and target.hex, with the library exactly as lib.mk builds it:
+#
+#   make -f firmware/target.mk BOARD=stm32f4 SET=65 SHARES=2 PROFILE=masked BUILD=dir
+#
+# CONTROL=name links firmware/controls/name.c, whose __wrap_X functions replace the library's X.
+
+BOARD ?= stm32f4
+BUILD_ID ?= local
+
+include firmware/boards/$(BOARD).mk
+include firmware/lib.mk
+.DEFAULT_GOAL := target
+
+OPERATION_SOURCES_masked := firmware/target/gadget_operations.c
+OPERATION_SOURCES_plain := firmware/target/plain_operations.c
+TARGET_SOURCES := firmware/boards/startup.c $(BOARD_DRIVER) \
+	$(addprefix firmware/target/,main.c simpleserial.c commands.c signer_operations.c) \
+	$(OPERATION_SOURCES_$(PROFILE)) $(CONTROL:%=firmware/controls/%.c)
+TARGET_OBJECTS := $(foreach source,$(TARGET_SOURCES),$(call object_of,$(source)))
+$(foreach source,$(TARGET_SOURCES),$(eval $(call compile_rule,$(source))))
+
+# Debug information names files from the top of the tree, wherever that is.
+LIB_CFLAGS += $(call quote,-fdebug-prefix-map=$(CURDIR)=.)
+
+.PHONY: target always
+target: $(BUILD)/target.hex
+
+$(BUILD)/target.hex: $(BUILD)/target.elf
+	@$(CROSS)objcopy -O ihex $< $@
+
+# Always linked, since BOARD and CONTROL may differ from the last run's.
+$(BUILD)/target.elf: $(TARGET_OBJECTS) $(LIB_ARCHIVE) always
+	@echo 'const char target_name[] = "$(PROFILE) $(BOARD) $(BUILD_ID)";' > $(BUILD)/name.c
+	@$(LIB_CC) $(LIB_CFLAGS) -nostartfiles -Wl,--gc-sections -T firmware/boards/$(BOARD).ld \
+		$$($(CROSS)nm --defined-only $(TARGET_OBJECTS) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p') \
+		$(BUILD)/name.c $(TARGET_OBJECTS) $(LIB_ARCHIVE) -o $@
+
+-include $(TARGET_OBJECTS:.o=.d)

@@ -1,0 +1,10 @@
+/* The target's commands; docs/hardware.md lists them. */
+#ifndef TARGET_COMMANDS_H
+#define TARGET_COMMANDS_H
+
+#include "target/simpleserial.h"
+
+/* Carries out a request and sends its data, if it has any; the caller sends the status. */
+target_status target_execute(const simpleserial_request *request);
+
+#endif

@@ -1,0 +1,160 @@
+"""The target's frame parser and commands, built for the host under ASan and UBSan."""
+
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from dilithium_py.ml_dsa import ML_DSA_44
+
+from hushsign.capture.build import SOURCE_ROOT
+from hushsign.capture.config import Config
+from hushsign.capture.errors import Status
+from hushsign.capture.shares import split_key
+
+PUBLIC_KEY, PRIVATE_KEY = ML_DSA_44.key_derive(bytes(32))
+KEY = split_key(Config(44, profile="plain"), PRIVATE_KEY)
+
+
+@pytest.fixture(scope="module")
+def serve(tmp_path_factory):
+    """Feed bytes to a fresh target and return its frames, as (kind, payload)."""
+    out = tmp_path_factory.mktemp("target")
+    options = ["CPU=host", "SET=44", "PROFILE=plain", "SANITIZE=1", "EXTRA_CFLAGS=-O1"]
+    library = ["make", "-s", "-f", "firmware/lib.mk", *options, f"OUT={out}"]
+    subprocess.run(library, cwd=SOURCE_ROOT, check=True)
+    names = ("main", "simpleserial", "commands", "signer_operations")
+    sources = [f"firmware/target/{name}.c" for name in names]
+    flags = ["-std=c11", "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-fno-strict-aliasing"]
+    flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    flags += ["-Ifirmware", f"-I{out}/include", "-o", out / "target"]
+    board = Path(__file__).with_name("host_board.c")
+    link = ["cc", *flags, *sources, board, out / "libhushsign.a"]
+    subprocess.run(link, cwd=SOURCE_ROOT, check=True)
+
+    def run(wire):
+        result = subprocess.run([out / "target"], input=wire, capture_output=True, check=False)
+        assert result.returncode == 0, result.stderr.decode()
+        return [decode(frame) for frame in result.stdout.split(b"\0")[:-1]]
+
+    return run
+
+
+def crc(data):
+    """The remainder of data times x^8, by long division over GF(2)."""
+    remainder = int.from_bytes(data, "big") << 8
+    while remainder >> 8:
+        remainder ^= 0x14D << (remainder.bit_length() - 9)
+    return remainder
+
+
+def stuff(body):
+    return b"".join(bytes([len(run) + 1]) + run for run in body.split(b"\0")) + b"\0"
+
+
+def request(code, data=b"", variant=0, length=None):
+    body = bytes([ord(code), variant, len(data) if length is None else length]) + data
+    return stuff(body + bytes([crc(body)]))
+
+
+def decode(frame):
+    runs = []
+    while frame:
+        runs.append(frame[1 : frame[0]])
+        frame = frame[frame[0] :]
+    body = b"\0".join(runs)
+    assert (body[1], body[-1]) == (len(body) - 3, crc(body[:-1]))
+    return chr(body[0]), body[2:-1]
+
+
+def chunk(offset, data=b""):
+    return request("u", struct.pack("<I", offset) + data)
+
+
+def upload(data):
+    return b"".join(chunk(at, data[at : at + 245]) for at in range(0, len(data), 245))
+
+
+def fetch(offset):
+    return request("d", struct.pack("<I", offset))
+
+
+VERSION = bytes.fromhex("02 76 01 02 79 00")
+VERSION_REPLY = [("r", b"\x03"), ("e", b"\0")]
+LOADED = upload(KEY) + request("k")
+MU = request("h", bytes(64))
+SIGNED = LOADED + MU + request("s")
+REFUSALS = {
+    "unknown command": (request("?"), Status.UNKNOWN_COMMAND),
+    "bad CRC": (VERSION[:4] + b"\x78\0", Status.BAD_CRC),
+    "frame cut short": (request("m", b"abcdef")[:7] + b"\0", Status.BAD_FRAME),
+    "frame without a header": (stuff(b"v"), Status.BAD_LENGTH),
+    "length field too large": (request("m", b"abc", length=255), Status.BAD_LENGTH),
+    "length field too small": (request("m", b"abc", length=2), Status.BAD_LENGTH),
+    "250 bytes": (request("m", bytes(250)), Status.BAD_LENGTH),
+    "endless frame": (b"\x01" * 70_000 + b"\0", Status.BAD_LENGTH),
+    "unknown variant": (request("s", variant=3), Status.BAD_ARGUMENT),
+    "unknown operation": (request("o", variant=2), Status.BAD_ARGUMENT),
+    "unknown description": (request("l", variant=2), Status.BAD_ARGUMENT),
+    "chunk without offset": (request("u", b"abc"), Status.BAD_LENGTH),
+    "chunk skipped": (chunk(0, b"ab") + chunk(4, b"ef"), Status.BAD_OFFSET),
+    "offset that wraps": (chunk(0xFFFF_FFFF, b"ab"), Status.BAD_OFFSET),
+    "upload too long": (upload(bytes(4129)), Status.BAD_LENGTH),
+    "nothing to download": (fetch(0), Status.BAD_OFFSET),
+    "download beyond the end": (SIGNED + fetch(2420), Status.BAD_OFFSET),
+    "short key": (upload(KEY[:-1]) + request("k"), Status.BAD_LENGTH),
+    "old key after a bad one": (LOADED + request("k") + MU + request("s"), Status.NO_KEY),
+    "short seed": (upload(bytes(31)) + request("g"), Status.BAD_LENGTH),
+    "short mu": (request("h", bytes(63)), Status.BAD_LENGTH),
+    "missing rnd": (LOADED + MU + request("s", variant=2), Status.BAD_LENGTH),
+    "short operation input": (upload(b"x") + request("o"), Status.BAD_LENGTH),
+    "short public key": (MU + upload(PUBLIC_KEY[1:]) + request("c"), Status.BAD_LENGTH),
+    "message without a key": (request("b"), Status.NO_KEY),
+    "message not begun": (request("m", b"abc"), Status.NO_MESSAGE),
+    "message signed twice": (SIGNED + request("s"), Status.NO_MESSAGE),
+    "old signature after a refusal": (SIGNED + request("s") + fetch(0), Status.BAD_OFFSET),
+    "long context": (LOADED + upload(bytes(256)) + request("b"), Status.CONTEXT_TOO_LONG),
+    "signing after a long context": (
+        LOADED + MU + upload(bytes(256)) + request("b") + request("s"),
+        Status.NO_MESSAGE,
+    ),
+    "missing signature": (MU + upload(PUBLIC_KEY) + request("c"), Status.INVALID_SIGNATURE),
+}
+
+
+def test_the_published_request_is_understood_between_empty_frames(serve):
+    assert request("v") == VERSION
+    assert serve(b"\0\0" + VERSION + b"\0") == VERSION_REPLY
+
+
+@pytest.mark.parametrize("case", REFUSALS)
+def test_a_refusal_is_named_and_the_target_keeps_serving(serve, case):
+    wire, status = REFUSALS[case]
+    assert serve(wire + VERSION)[-3:] == [("e", bytes([status])), *VERSION_REPLY]
+
+
+def test_a_streamed_message_gets_the_reference_signature(serve):
+    message, context = bytes(range(249)) * 3, b"c" * 255
+    wire = LOADED + upload(context) + request("b") + request("m", message[:249]) * 3
+    wire += request("s", variant=1) + b"".join(map(fetch, range(0, 2420, 128)))
+    signature = b"".join(payload for kind, payload in serve(wire) if kind == "r")
+    assert signature == ML_DSA_44.sign(PRIVATE_KEY, message, context, deterministic=True)
+
+
+def test_every_random_frame_gets_exactly_one_status(serve):
+    rng = random.Random(1)
+    frames = []
+    for _ in range(3000):
+        data = rng.randbytes(rng.choice([0, 0, 0, 4, 64, rng.randrange(250)]))
+        frame = request(rng.choice("vwiludkgbmhscotn"), data, rng.choice([0, 0, 1, 2, 255]))
+        damaged = bytearray(frame)
+        damaged[rng.randrange(len(frame))] = rng.randrange(256)
+        inputs = upload(rng.randbytes(rng.choice([32, 1312, 2560, 2656, 3732])))
+        frames.append(rng.choices([frame, damaged, rng.randbytes(300), inputs], [6, 2, 1, 1])[0])
+    wire = b"".join(frames) + b"\0" + VERSION
+    replies = serve(wire)
+    statuses = [payload[0] for kind, payload in replies if kind == "e"]
+    assert len(statuses) == sum(map(bool, wire.split(b"\0")))
+    assert set(statuses) >= set(Status) - {Status.RNG_FAILED, Status.OPERATION_FAILED}
+    assert replies[-2:] == VERSION_REPLY

@@ -1,0 +1,89 @@
+"""What would fail on the chip fails in the emulator, and names its place."""
+
+import pytest
+
+from hushsign.capture.errors import EmulatorError
+
+RCC = "ldr r3, =0x40023800; "
+USART_ON = RCC + "movs r1, #16; str r1, [r3, #0x44]; ldr r0, =0x40011000; "
+SEND = "movw r1, #0x200C; str r1, [r0, #12]; str r1, [r0, #4]"
+TX_PIN = (
+    "movs r1, #1; str r1, [r3, #0x30]; ldr r2, =0x40020000; "
+    "mov r1, #0x80000; str r1, [r2]; movs r1, #0x70; str r1, [r2, #0x24]; "
+)
+
+FROM_RESET = [
+    ("vmov s0, r0", "FPU is disabled"),
+    ("ldr r0, =0x50060804; ldr r0, [r0]", "RNG while its clock is off"),
+    ("ldr r0, =0x40020018; str r0, [r0]", "GPIOA while its clock is off"),
+    ("ldr r0, =0x40011000; ldr r0, [r0]", "USART1 while its clock is off"),
+    ("ldr r0, =0xE0001004; ldr r0, [r0]", "TRCENA is clear"),
+    (USART_ON + "str r1, [r0, #4]", "USART1 while it is disabled"),
+    (USART_ON + SEND, "PA9 is not connected"),
+    (USART_ON + TX_PIN + "movs r1, #32; str r1, [r0, #8]; " + SEND, "another rate"),
+    (RCC + TX_PIN + "mov r1, #0x1000; str r1, [r2, #0x18]", "PA12 is not an output"),
+    (RCC + "mov r1, #0x10000; str r1, [r3]", "without bypass"),
+    (RCC + "movs r1, #2; str r1, [r3, #4]; mov r1, #0x1000000; str r1, [r3]", "PLL .* limits"),
+    ("ldr r0, =0x40023C00; movs r1, #5; str r1, [r0]", "wait states"),
+]
+ONCE_RUNNING = [
+    ("ldr r0, =0x30000000; ldr r0, [r0]", "read of unmapped address 0x30000000"),
+    ("movs r0, #0; str r0, [r0]", "write to unmapped address 0x00000000"),
+    ("ldr r0, =0x40000400; ldr r0, [r0]", "0x40000400, which is not modelled"),
+    ("1: push {r0-r7}; b 1b", "stack overflow"),
+    ("sub sp, #0x100000; sub sp, #8; add sp, #8", "stack overflow by 8 bytes"),
+    ("sub r0, sp, #14; ldrd r2, r3, [r0]", "unaligned"),
+    ("sub r0, sp, #15; ldm r0, {r2, r3}", "unaligned"),
+    ("ldr r0, =0x50060808; ldr r1, [r0]; ldr r1, [r0]", "no word ready"),
+    ("ldr r0, =0x30000001; bx r0", "0x30000000, which is not an instruction"),
+    ("b 1f; .balign 4; 1: .word 0", "not an instruction"),
+    ("udf #0", "instruction that this processor lacks|processor exception"),
+    (".inst.w 0xe8d00faf", "instruction that this processor lacks"),  # Armv8-M's LDA
+    ("wfi", "sleep"),
+]
+
+
+@pytest.mark.parametrize(("running", "cases"), [(False, FROM_RESET), (True, ONCE_RUNNING)])
+def test_faults_name_the_cause_and_the_function(assemble, running, cases):
+    harness = assemble(fine="movs r0, #1", **{f"f{i}": body for i, (body, _) in enumerate(cases)})
+    for i, (_, cause) in enumerate(cases):
+        harness.machine.reset_peripherals(running=running)
+        with pytest.raises(EmulatorError, match=rf"({cause}).* in f{i} \(.*code.s:\d+\)"):
+            harness.call(f"f{i}")
+        assert harness.call("fine").value == 1
+
+
+def test_a_fault_names_its_line(assemble):
+    with pytest.raises(EmulatorError, match=r"code.s:7\)"):
+        assemble(f="movs r0, #0; ldr r0, [r0]; nop").call("f")
+
+
+def test_an_endless_loop_and_a_used_up_script_are_errors(assemble):
+    harness = assemble(spin="1: b 1b", draw="ldr r0, =0x50060808; ldr r0, [r0]")
+    with pytest.raises(EmulatorError, match="spin did not return within 1,000 cycles"):
+        harness.call("spin", max_cycles=1000)
+    harness.machine.rng.script([])
+    with pytest.raises(EmulatorError, match="last scripted word"):
+        harness.call("draw")
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [(0x0800_0000, "read-only"), (0x2002_0000, "unmapped"), (0x1001_0000, "unmapped")],
+)
+def test_the_board_has_the_chips_memories_and_no_more(device, address, cause):
+    machine = device.board.machine
+    machine.set_register(0, address)
+    machine.set_register(1, 4)
+    machine.enter(machine.image.symbol("hs_wipe").address)
+    with pytest.raises(EmulatorError, match=f"write to {cause} address {address:#010x} in hs_wipe"):
+        machine.run()
+
+
+def test_a_stack_overflow_in_the_signer_is_caught(device):
+    machine = device.board.machine
+    device.start(device.stage("keygen", bytes(32)))
+    machine.run_until("hushsign_keygen")
+    machine.set_register(13, machine.image.symbol("stack_limit").address + 64)
+    with pytest.raises(EmulatorError, match=r"stack overflow .* in \w+ \(firmware/"):
+        machine.run()
