@@ -78,6 +78,18 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class Check:
+    """A test that needs no statistics, run beside the t-test."""
+
+    name: str
+    passed: bool
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{'passed' if self.passed else 'FAILED'}: {self.detail}"
+
+
+@dataclass(frozen=True)
 class Report:
     """What a leakage test found, and what it could not have found."""
 
@@ -91,10 +103,11 @@ class Report:
     """Strongest first."""
     not_covered: tuple[str, ...]
     warnings: tuple[str, ...]
+    checks: tuple[Check, ...] = ()
 
     @property
     def leak_found(self) -> bool:
-        return bool(self.leaks)
+        return bool(self.leaks) or not all(check.passed for check in self.checks)
 
     @property
     def max_t(self) -> float:
@@ -102,7 +115,7 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        return "leak found" if self.leaks else "no leak found"
+        return "leak found" if self.leak_found else "no leak found"
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw |t| against the sample index, and write it to `path` if one is given."""
@@ -137,6 +150,7 @@ class Report:
                 for curve in self.curves
             ],
             "leaks": [asdict(leak) | {"t": _finite(leak.t)} for leak in self.leaks],
+            "checks": [asdict(check) for check in self.checks],
             "not_covered": list(self.not_covered),
             "warnings": list(self.warnings),
         }
@@ -162,6 +176,7 @@ class Report:
                 )
                 for curve in self.curves
             ),
+            *((check.name, str(check)) for check in self.checks),
             *(("warning", warning) for warning in self.warnings),
             *(("not covered", gap) for gap in self.not_covered),
         ]

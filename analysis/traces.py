@@ -1,6 +1,6 @@
 """What a leakage test needs from its traces, and how it divides them into independent sets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -39,7 +39,8 @@ class Site(Protocol):
 class SiteMap(Protocol):
     """Where each sample comes from. The turns of a loop share a site number."""
 
-    def numbers(self, samples: Indices) -> NDArray[np.integer[Any]]: ...
+    @property
+    def numbers(self) -> Callable[[Indices], Indices]: ...
     def site(self, number: int) -> Site: ...
 
 

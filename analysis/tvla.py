@@ -54,7 +54,12 @@ def assess(
     in traces whose samples are all constant or include NaN or infinity.
     """
     window = range(traces.samples) if window is None else window
-    _check_options(order, multivariate, window, traces.samples)
+    check_order(order, multivariate)
+    check_window(window, traces.samples)
+    if multivariate and len(window) > _WINDOW_SAMPLES:
+        raise AnalysisError(
+            f"{len(window):,} samples are too many for a multivariate test; choose a window"
+        )
     groups = assign_groups(traces.labels)
     ones = int(np.count_nonzero(groups & 1))
     sizes = (groups.size - ones, ones)
@@ -111,18 +116,17 @@ def assess(
     )
 
 
-def _check_options(order: int, multivariate: bool, window: range, samples: int) -> None:
+def check_order(order: int, multivariate: bool) -> None:
     if not 1 <= order <= MAX_ORDER:
         raise AnalysisError(f"the order must be 1 to {MAX_ORDER}, not {order}")
     if multivariate and order == 1:
         raise AnalysisError("a multivariate test needs order 2 or 3")
+
+
+def check_window(window: range, samples: int) -> None:
     if window.step != 1 or not 0 <= window.start < window.stop <= samples:
         raise AnalysisError(
             f"the window {window.start}:{window.stop} is not a run within {samples:,} samples"
-        )
-    if multivariate and len(window) > _WINDOW_SAMPLES:
-        raise AnalysisError(
-            f"{len(window):,} samples are too many for a multivariate test; choose a window"
         )
 
 
@@ -158,7 +162,7 @@ def _gaps(order: int, multivariate: bool, window: range, samples: int) -> Iterat
         yield f"{samples - len(window):,} samples outside the window {window.start}:{window.stop}"
 
 
-def _warnings(labels: NDArray[np.uint8], unrepeated: int, leaks: Sequence[object]) -> Iterator[str]:
+def _warnings(labels: NDArray[Any], unrepeated: int, leaks: Sequence[object]) -> Iterator[str]:
     # Shuffled classes change about 2 * n0 * n1 / n times.
     ones = int(np.count_nonzero(labels))
     if np.count_nonzero(np.diff(labels)) < ones * (labels.size - ones) / labels.size / 2:

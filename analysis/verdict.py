@@ -1,6 +1,7 @@
 """Turn a stream of t scores into leaks, in memory that does not grow with the trace length."""
 
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,6 +15,8 @@ CURVE_POINTS = 2000
 MAX_LEAKS = 1000
 """The strongest leaks that a report lists. It counts the tests behind all the others."""
 
+Place = tuple[int, ...]
+
 
 class Tally:
     """Collects the peaks of one kind of test: one order, univariate or multivariate."""
@@ -25,7 +28,8 @@ class Tally:
         self._limits, self._sites = limits, sites
         self._step = -(-len(window) // CURVE_POINTS)
         self._envelope = np.zeros(-(-len(window) // self._step))
-        self._strongest: dict[tuple[int, ...], Leak] = {}
+        self._strongest: dict[Place, tuple[float, tuple[int, ...]]] = {}
+        self._repeats = Counter[Place]()
         self._tests = self._leaking = self._unrepeated = 0
 
     def add(self, scores: Scores) -> None:
@@ -49,35 +53,38 @@ class Tally:
         samples = scores.samples[:, leaking]
         places = samples
         if self._sites:
-            places = np.array([self._sites.numbers(row) for row in samples], np.int64)
+            places = self._sites.numbers(samples.ravel()).reshape(samples.shape)
+        distinct, ranks = np.unique(places, return_inverse=True)
         keys = np.ravel_multi_index(
-            tuple(places - places.min()), (np.ptp(places) + 1,) * len(places)
+            tuple(ranks.reshape(places.shape)), [distinct.size] * len(places)
         )
-        _, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
+        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
         # Without sites, or for tuples, there may be millions of groups.
         bounded = self._sites is None or self._width > 1
-        for group in np.argsort(firsts)[: MAX_LEAKS if bounded else None]:
-            first = firsts[group]
-            key = tuple(places[:, first].tolist())
-            t = float(abs(scores.t[0, leaking[first]]))
-            leak = Leak(t, self._order, tuple(samples[:, first].tolist()), int(repeats[group]))
-            if known := self._strongest.get(key):
-                best = leak if leak.t > known.t else known
-                leak = replace(best, repeats=known.repeats + leak.repeats)
-            self._strongest[key] = leak
+        kept = np.argsort(firsts)[: MAX_LEAKS if bounded else None]
+        firsts = firsts[kept]
+        for key, t, where, count in zip(
+            map(tuple, places[:, firsts].T.tolist()),
+            np.abs(scores.t[0, leaking[firsts]]).tolist(),
+            map(tuple, samples[:, firsts].T.tolist()),
+            counts[kept].tolist(),
+            strict=True,
+        ):
+            self._repeats[key] += count
+            if t > self._strongest.get(key, (0.0,))[0]:
+                self._strongest[key] = (t, where)
         if bounded:
-            self._strongest = dict(self._ranked())
+            self._strongest = {key: self._strongest[key] for key in self._ranked()}
+            self._repeats = Counter({key: self._repeats[key] for key in self._strongest})
 
-    def _ranked(self) -> list[tuple[tuple[int, ...], Leak]]:
-        ranked = sorted(self._strongest.items(), key=lambda item: (-item[1].t, item[1].samples))
-        return ranked[:MAX_LEAKS]
+    def _ranked(self) -> list[Place]:
+        return sorted(self._strongest, key=lambda key: -self._strongest[key][0])[:MAX_LEAKS]
 
-    def leaks(self) -> list[Leak]:
-        sites = self._sites
-        return [
-            replace(leak, sources=tuple(Source.of(sites.site(n)) for n in key)) if sites else leak
-            for key, leak in self._ranked()
-        ]
+    def leaks(self) -> Iterator[Leak]:
+        for key in self._ranked():
+            t, samples = self._strongest[key]
+            sources = [Source.of(self._sites.site(number)) for number in key] if self._sites else []
+            yield Leak(t, self._order, samples, self._repeats[key], tuple(sources))
 
     def curve(self) -> Curve:
         return Curve(

@@ -99,11 +99,11 @@ class Survey:
 
     @property
     def finite(self) -> NDArray[np.bool_]:
-        return np.isfinite(self.low) & np.isfinite(self.high)
+        return np.asarray(np.isfinite(self.low) & np.isfinite(self.high))
 
     @property
     def varying(self) -> NDArray[np.bool_]:
-        return self.finite & (self.low != self.high)
+        return np.asarray(self.finite & (self.low != self.high))
 
 
 def t_from_traces(

@@ -1,0 +1,164 @@
+"""Runs an experiment on the emulated board, with every trace pinned to one reference run."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from threading import get_ident
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from hushsign.capture.build import build_fitting_firmware
+from hushsign.capture.emulator.board import emulate, snapshot_operation
+from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.experiment import Experiment
+from hushsign.capture.leakage import Component, PowerSums, Reference, Replay, windows
+from hushsign.capture.sites import Numbers, SiteTable
+from hushsign.capture.store import CHUNK_SAMPLES, Tile
+
+Item = TypeVar("Item")
+
+INPUT, OUTPUT = "target_input", "target_output"
+MAX_NOISE = 1000.0
+_TILE_SAMPLES = 1 << 26
+_SAMPLES_IN_FLIGHT = 1 << 29
+
+
+class EmulatedCampaign:
+    """The traces of an experiment. They are computed on demand and the same every time."""
+
+    def __init__(self, experiment: Experiment, workers: int | None = None) -> None:
+        if workers is not None and workers < 1:
+            raise InputError(f"at least one worker is needed, not {workers}")
+        self.experiment, self.labels = experiment, experiment.labels
+        self._workers = workers or os.cpu_count() or 1
+        operation, data = experiment.operation, experiment.reference_input()
+        self.firmware = build_fitting_firmware(experiment.config)
+        with emulate(self.firmware, seed=experiment.seed) as device:
+            device.select_entropy(experiment.entropy)
+            snapshot = snapshot_operation(device, operation.routine, data.tobytes())
+        shares = experiment.config.shares
+        self.replay = Replay(snapshot, seed=experiment.seed, shares=shares)
+        output_bytes = sum(field.size(shares) for field in operation.outputs)
+        self.reference = self.replay.record({INPUT: data}, outputs={OUTPUT: output_bytes})
+        output = bytes(self.reference.outputs[OUTPUT])
+        if not operation.is_correct(experiment.config, data.tobytes(), output):
+            raise HushsignError(f"{operation.name} gives a wrong result on {experiment.config}")
+        self.samples = len(self.reference.samples)
+        self.sites = site_table(self.replay, self.reference)
+
+    @cached_property
+    def default_window(self) -> range:
+        """The whole trace, unless the operation stands for a part of its routine."""
+        everything, focus = range(self.samples), self.experiment.operation.focus
+        if focus is None:
+            return everything
+        numbers, firsts = np.unique(self.sites.numbers(np.arange(self.samples)), return_index=True)
+        first = int(firsts[[focus.starts(self.sites.site(n)) for n in numbers.tolist()]].min())
+        return everything[max(0, first - focus.before) : first + focus.after]
+
+    def tiles(self, window: range, noise: float = 0.0) -> Iterator[Tile]:
+        """The samples in `window`, with Gaussian noise of standard deviation `noise`."""
+        if not 0 <= noise <= MAX_NOISE:
+            raise InputError(f"the noise must be 0 to {MAX_NOISE:g}, not {noise}")
+        width = max(CHUNK_SAMPLES, _TILE_SAMPLES // self.experiment.block)
+
+        def compute(place: tuple[range, int]) -> Tile:
+            traces, first = place
+            values = self.replay.traces(
+                self.reference,
+                {INPUT: self.experiment.inputs(traces)},
+                first_trace=traces.start,
+                pinned=True,
+                window=window[first : first + width],
+                noise=noise,
+            )
+            return Tile(traces.start, first, values)
+
+        firsts = range(0, len(window), width)
+        places = [(traces, first) for traces in self.experiment.blocks() for first in firsts]
+        tile_samples = self.experiment.block * min(width, len(window))
+        return _in_order(compute, places, min(self._workers, _SAMPLES_IN_FLIGHT // tile_samples))
+
+    def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
+        """Whole rows of `window`, which is at most CHUNK_SAMPLES wide."""
+        return (tile.values for tile in self.tiles(window))
+
+    def power_sums(
+        self, groups: NDArray[np.uint8], powers: int, window: range
+    ) -> Iterator[NDArray[Any]]:
+        """Exact sums by group, where a trace's group is its label plus twice its part."""
+        parts = self._runs_by_part(groups >> 1)
+        workers = min(self._workers, max(map(len, parts)))
+        spans = windows(len(window), powers // 2, groups.size, workers + len(parts) - 1)
+        with progress(groups.size * len(spans)) as bar:
+            for span in spans:
+                part_of_window = window[span.start : span.stop]
+                totals = [self._add_up(runs, part_of_window, powers // 2, bar) for runs in parts]
+                for first in range(0, len(span), CHUNK_SAMPLES):
+                    part = slice(first, first + CHUNK_SAMPLES)
+                    yield np.concatenate([total.sums[part].transpose(1, 2, 0) for total in totals])
+                del totals  # before the next span's are allocated
+
+    def _runs_by_part(self, parts: NDArray[Any]) -> list[list[range]]:
+        """Cut the blocks of traces wherever the part changes."""
+        cuts = {block.start for block in self.experiment.blocks()}
+        starts = sorted(cuts.union((np.flatnonzero(np.diff(parts)) + 1).tolist()))
+        runs: list[list[range]] = [[] for _ in range(parts.max() + 1)]
+        for start, stop in zip(starts, [*starts[1:], parts.size], strict=True):
+            runs[parts[start]].append(range(start, stop))
+        return runs
+
+    def _add_up(self, runs: list[range], window: range, order: int, bar: "tqdm[Any]") -> PowerSums:
+        """Each thread adds into sums of its own. They are integers, so they merge exactly."""
+        by_thread: dict[int, PowerSums] = {}
+
+        def add(run: range) -> None:
+            if get_ident() not in by_thread:
+                by_thread[get_ident()] = PowerSums.zeros(window, order, self.labels.size)
+            self.replay.accumulate(
+                by_thread[get_ident()],
+                self.reference,
+                {INPUT: self.experiment.inputs(run)},
+                self.labels[run.start : run.stop],
+                first_trace=run.start,
+                pinned=True,
+            )
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            for run, _ in zip(runs, pool.map(add, runs), strict=True):
+                bar.update(len(run))
+        total, *others = by_thread.values()
+        for other in others:
+            total.merge(other)
+        return total
+
+
+def site_table(replay: Replay, reference: Reference) -> SiteTable:
+    def numbers(samples: Numbers) -> Numbers:
+        addresses = reference.samples.addresses(samples).astype(np.int64)
+        return np.asarray(addresses * len(Component) + reference.samples.components[samples])
+
+    labels = [component.label for component in sorted(Component)]
+    return SiteTable(labels, numbers, lambda address: replay.site(address)[1:])
+
+
+def progress(traces: int) -> "tqdm[Any]":
+    """A bar on standard error, if that is a terminal."""
+    return tqdm(total=traces, unit=" traces", unit_scale=True, leave=False, delay=1, disable=None)
+
+
+def _in_order(work: Callable[[Item], Tile], items: Sequence[Item], workers: int) -> Iterator[Tile]:
+    """Like Executor.map, but never more than `workers` results ahead of the reader."""
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Tile]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

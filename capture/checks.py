@@ -1,0 +1,60 @@
+"""The tests that pinning cannot replace: what an operation opens, and what steers it."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+import numpy as np
+
+from hushsign.capture.campaign import INPUT, EmulatedCampaign
+from hushsign.capture.fields import Public
+from hushsign.capture.operations import private_key
+from hushsign.capture.oracles import to_bytes
+from hushsign.capture.parameters import PARAMETERS
+from hushsign.capture.transcript import (
+    Opened,
+    Reason,
+    first_difference,
+    keygen_transcript,
+    sign_transcript,
+)
+
+
+def wrong_openings(campaign: EmulatedCampaign, runs: int) -> Iterator[str]:
+    """Run `sign` or `keygen` unpinned, on the reference and then on random secrets.
+
+    Yields a description for each run that does not open exactly the expected transcript.
+    """
+    operation, config = campaign.experiment.operation, campaign.experiment.config
+    parameters, rng = PARAMETERS[config.set], np.random.default_rng(campaign.experiment.seed)
+    for run in range(runs):
+        values = (operation.reference if run == 0 else None) or operation.draw(rng, 1)
+        if operation.name == "keygen":
+            expected = keygen_transcript(parameters, to_bytes(values[0]))
+        else:
+            public, secret, mu, rnd = values
+            key = private_key(parameters, public, secret)
+            expected = sign_transcript(parameters, key, to_bytes(mu), to_bytes(rnd))
+        inputs = {INPUT: operation.encode(config, values, rng)}
+        (transcript,) = campaign.replay.run(inputs, first_trace=run).transcripts
+        opened = [Opened(Reason(each.reason), each.words.tobytes()) for each in transcript]
+        if difference := first_difference(expected, opened):
+            yield f"run {run}: {difference}"
+
+
+def timing_violations(campaign: EmulatedCampaign) -> Iterator[str]:
+    """Yield each branch, address or division of the reference run that a secret or mask steers."""
+    experiment = campaign.experiment
+    fields = experiment.operation.inputs
+    sizes = [field.size(experiment.config.shares) for field in fields]
+    secrets = [
+        (INPUT, end - size, size)
+        for field, size, end in zip(fields, sizes, accumulate(sizes), strict=True)
+        if not isinstance(field, Public)
+    ]
+    inputs = {INPUT: experiment.reference_input()}
+    for violation in campaign.replay.check_constant_time(inputs, secrets=secrets):
+        site = violation.site
+        yield (
+            f"secret {violation.kind} at `{site.instruction}` in {site.function} "
+            f"({site.file}:{site.line})"
+        )

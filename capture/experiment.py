@@ -1,0 +1,103 @@
+"""A fixed-against-random experiment: which trace is in which class, and with what input."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from hushsign.capture.config import Config
+from hushsign.capture.errors import InputError
+from hushsign.capture.fields import Bytes, Values
+from hushsign.capture.operation import Operation
+from hushsign.capture.operations import WHOLE, find_operation
+
+Fixed = Literal["zero", "max", "typical", "random"]
+Entropy = Literal["registers", "callback"]
+FIXED_VALUES: tuple[Fixed, ...] = ("zero", "max", "typical")
+MAX_TRACES = 50_000_000
+
+_LABELS, _TYPICAL, _REFERENCE, _INPUTS = range(4)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Class 0 has the secrets that `fixed` names, and class 1 fresh ones in every trace.
+
+    "zero" and "max" fill every secret field with its smallest or largest value, and "typical" is
+    one ordinary input. "random" makes class 0 random too: a control that must show no leak.
+    Everything follows from `seed`.
+    """
+
+    name: str
+    traces: int
+    fixed: Fixed
+    config: Config = field(default_factory=Config)
+    entropy: Entropy = "registers"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.traces <= MAX_TRACES:
+            raise InputError(f"the trace count must be 1 to {MAX_TRACES:,}, not {self.traces:,}")
+        if self.fixed not in (*FIXED_VALUES, "random"):
+            raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
+        if not 0 <= self.seed < 1 << 64:
+            raise InputError(f"the seed must be 0 to 2^64 - 1, not {self.seed}")
+
+    def __str__(self) -> str:
+        path = ", entropy by callback" if self.entropy == "callback" else ""
+        return f"{self.name}, {self.fixed} against random; {self.config}{path}"
+
+    @cached_property
+    def operation(self) -> Operation:
+        return find_operation(self.name, self.config)
+
+    @property
+    def block(self) -> int:
+        """Inputs are drawn for this many traces at a time, whoever asks for them."""
+        return 128 if self.name in WHOLE else 512
+
+    @cached_property
+    def labels(self) -> NDArray[np.uint8]:
+        """In random order, with the classes balanced in each half of the campaign."""
+        labels = np.resize(np.array([0, 1], np.uint8), self.traces)
+        half, rng = self.traces // 4 * 2, self._rng(_LABELS)
+        rng.shuffle(labels[:half])
+        rng.shuffle(labels[half:])
+        return labels
+
+    @cached_property
+    def _fixed_values(self) -> list[Values]:
+        if self.fixed in ("zero", "max"):
+            return [part.constant(self.fixed == "max") for part in self.operation.inputs]
+        return list(self.operation.reference or self.operation.draw(self._rng(_TYPICAL), 1))
+
+    def reference_input(self) -> Bytes:
+        """The one input whose control flow and openings every emulated trace follows."""
+        values = self.operation.reference or self._fixed_values
+        return self.operation.encode(self.config, values, self._rng(_REFERENCE))
+
+    def inputs(self, traces: range, *, pinned: bool = True) -> Bytes:
+        """The freshly shared inputs of `traces`, which lie within one block."""
+        operation, first = self.operation, traces.start - traces.start % self.block
+        rng = self._rng(_INPUTS, first)
+        labels = self.labels[first : first + self.block]
+        if pinned or not operation.alike:
+            values = operation.draw(rng, labels.size)
+        else:
+            values = [operation.alike(rng, labels.size, self._fixed_values[0][0])]
+        if self.fixed != "random":
+            for rows, fixed in zip(values, self._fixed_values, strict=True):
+                rows[labels == 0] = fixed
+        return operation.encode(self.config, values, rng)[
+            traces.start - first : traces.stop - first
+        ]
+
+    def blocks(self) -> list[range]:
+        everything = range(self.traces)
+        return [everything[first : first + self.block] for first in everything[:: self.block]]
+
+    def _rng(self, *purpose: int) -> Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))

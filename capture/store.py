@@ -1,0 +1,160 @@
+"""Trace stores: a Zarr group of int16 `traces` and their `labels`, with how they were made."""
+
+import errno
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+from numpy.typing import NDArray
+from tqdm import tqdm
+from zarr.storage import LocalStore
+
+from hushsign.capture.errors import InputError
+from hushsign.capture.sites import SiteTable
+
+FORMAT_VERSION = 1
+CHUNK_SAMPLES = 1 << 16
+_CHUNK_TRACES = 256
+# Zarr reads a missing chunk as zeros. With every chunk written, a missing one can be noticed.
+_EVERY_CHUNK: Any = {"write_empty_chunks": True}
+
+
+@dataclass(frozen=True)
+class Tile:
+    """Some samples of some traces. Tiles come row by row, from left to right."""
+
+    first_trace: int
+    first_sample: int
+    values: NDArray[np.int16]
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Traces on disk. `traces` has a shape and a dtype, and is read by slicing."""
+
+    traces: Any
+    labels: NDArray[Any]
+    sites: SiteTable | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
+def check_space(folder: Path, needed: int, what: str) -> None:
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        size = tqdm.format_sizeof
+        raise InputError(
+            f"{what} need {size(needed, 'B')}, and {folder.absolute()} has {size(free, 'B')} free"
+        )
+
+
+def check_destination(path: Path, traces: int, samples: int = 1) -> None:
+    """Raise if `path` exists, or if its disk could not hold the traces uncompressed."""
+    if path.exists() or path.is_symlink():
+        raise FileExistsError(errno.EEXIST, "already exists; choose another name", str(path))
+    check_space(path.parent, 2 * traces * samples, f"{traces:,} traces of {samples:,} samples")
+
+
+def write_store(
+    path: Path,
+    tiles: Iterable[Tile],
+    labels: NDArray[np.uint8],
+    samples: int,
+    metadata: Mapping[str, Any],
+    sites: SiteTable | None = None,
+) -> None:
+    """Write a new store. If `tiles` fails, the traces completed so far stay readable."""
+    check_destination(path, labels.size, samples)
+    path.mkdir()
+    captured = 0
+    try:
+        group = zarr.open_group(LocalStore(path), mode="w-")
+        group.attrs.update({"format_version": FORMAT_VERSION, "captured": 0, **metadata})
+        group.create_array("labels", data=labels, config=_EVERY_CHUNK)
+        if sites:
+            _write_sites(group, sites, samples)
+        traces = None
+        for tile in tiles:
+            rows, columns = tile.values.shape
+            if traces is None:
+                traces = group.create_array(
+                    "traces",
+                    shape=(labels.size, samples),
+                    chunks=(min(rows, _CHUNK_TRACES), min(samples, CHUNK_SAMPLES)),
+                    dtype=np.int16,
+                    config=_EVERY_CHUNK,
+                )
+            last_trace, last_sample = tile.first_trace + rows, tile.first_sample + columns
+            traces[tile.first_trace : last_trace, tile.first_sample : last_sample] = tile.values
+            if last_sample == samples:
+                group.attrs["captured"] = captured = last_trace
+    finally:
+        if not captured:
+            shutil.rmtree(path)
+
+
+def _write_sites(group: zarr.Group, sites: SiteTable, samples: int) -> None:
+    array = group.create_array(
+        "sites", shape=(samples,), chunks=(CHUNK_SAMPLES,), dtype=np.int64, config=_EVERY_CHUNK
+    )
+    addresses: set[int] = set()
+    for first in range(0, samples, CHUNK_SAMPLES):
+        numbers = sites.numbers(np.arange(first, min(first + CHUNK_SAMPLES, samples)))
+        array[first : first + numbers.size] = numbers
+        addresses.update(np.unique(numbers // len(sites.components)).tolist())
+    instructions = {str(address): sites.instruction(address) for address in sorted(addresses)}
+    array.attrs.update({"components": list(sites.components), "instructions": instructions})
+
+
+def read_store(path: Path) -> Recording:
+    """Open a store, or any Zarr group with `traces` and `labels`."""
+    try:
+        group: Any = zarr.open_group(LocalStore(path, read_only=True), mode="r")
+        traces, labels = group["traces"], group["labels"]
+        metadata = dict(group.attrs)
+        version = metadata.get("format_version")
+        if version is None:
+            return Recording(traces, labels[...])
+        if version == FORMAT_VERSION:
+            captured = metadata["captured"]
+            _require_chunks(traces, captured)
+            _require_chunks(labels, labels.shape[0])
+            sites = _read_sites(group["sites"]) if "sites" in group else None
+            return Recording(FirstRows(traces, captured), labels[:captured], sites, metadata)
+    except KeyError as error:
+        raise InputError(f"{path} is not a trace store: it has no {error}") from error
+    except (ValueError, TypeError, RuntimeError, FileNotFoundError) as error:
+        raise InputError(f"cannot read {path} as a trace store: {error}") from error
+    raise InputError(f"{path} has format version {version}; this reads version {FORMAT_VERSION}")
+
+
+def _require_chunks(array: Any, rows: int) -> None:
+    expected = -(-rows // array.chunks[0]) * int(np.prod(array.cdata_shape[1:]))
+    if array.nchunks_initialized < expected:
+        raise ValueError(f"chunks of {array.basename} are missing")
+
+
+def _read_sites(array: Any) -> SiteTable:
+    _require_chunks(array, array.shape[0])
+    instructions = array.attrs["instructions"]
+    return SiteTable(
+        array.attrs["components"],
+        lambda samples: array.vindex[samples],
+        lambda address: instructions[str(address)],
+    )
+
+
+class FirstRows:
+    """The first rows of an array on disk."""
+
+    def __init__(self, array: Any, rows: int) -> None:
+        self._array, self.shape, self.dtype = array, (rows, *array.shape[1:]), array.dtype
+
+    def __getitem__(self, index: tuple[slice, slice]) -> Any:
+        try:
+            return self._array[slice(*index[0].indices(self.shape[0])), index[1]]
+        except RuntimeError as error:
+            raise InputError(f"a chunk of the traces is damaged: {error}") from error

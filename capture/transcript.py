@@ -1,0 +1,155 @@
+"""Everything that the masked signer may open, in order, computed with dilithium-py.
+
+Key generation opens rho, the sampler's accept bits and t. Signing opens whether the key is well
+formed, then for each attempt w1 and one verdict per polynomial up to the first failure, and z and
+r0 only once every verdict is a pass.
+"""
+
+import hashlib
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from dilithium_py import ml_dsa
+
+from hushsign.capture.fields import Values, to_planes
+from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
+
+
+class Reason(IntEnum):
+    """Mirrors hs_reason in firmware/core/opening.h."""
+
+    RHO = 0
+    KEY_VALID = 1
+    SAMPLE_ACCEPT = 2
+    T = 3
+    W1 = 4
+    R0_VERDICT = 5
+    Z_VERDICT = 6
+    Z = 7
+    R0 = 8
+    GADGET_RESULT = 9
+
+
+class Opened(NamedTuple):
+    """One opening: a plane of 256 bits."""
+
+    reason: Reason
+    plane: bytes
+
+
+@dataclass(frozen=True)
+class Attempt:
+    openings: list[Opened]
+    accepted: bool
+
+
+def scheme(parameters: Parameters) -> Any:
+    """dilithium-py's signer. It keeps global state, so use it from one thread."""
+    return getattr(ml_dsa, f"ML_DSA_{parameters.set}")
+
+
+def keygen_transcript(parameters: Parameters, seed: bytes) -> list[Opened]:
+    oracle = scheme(parameters)
+    expanded = hashlib.shake_256(seed + bytes([parameters.rows, parameters.columns])).digest(96)
+    rho, stream_seed = expanded[:32], expanded[32:]
+    s1, s2 = oracle._expand_vector_from_seed(stream_seed)
+    t = _coefficients((oracle._expand_matrix_from_seed(rho) @ s1.to_ntt()).from_ntt() + s2) % Q
+    openings = [Opened(Reason.RHO, rho)]
+    for index in range(parameters.columns + parameters.rows):
+        openings += _accept_bits(parameters, stream_seed + index.to_bytes(2, "little"))
+        if index >= parameters.columns:
+            openings += _planes(Reason.T, t[None, index - parameters.columns], Q_BITS)
+    return openings
+
+
+def sign_transcript(parameters: Parameters, key: bytes, mu: bytes, rnd: bytes) -> list[Opened]:
+    attempts = Signer(parameters, key).attempts(mu, rnd)
+    return [_verdict(Reason.KEY_VALID, True), *(o for each in attempts for o in each.openings)]
+
+
+def first_difference(expected: Sequence[Opened], actual: Sequence[Opened]) -> str | None:
+    """Describe where two transcripts part, or return None if they are equal."""
+    for index, (wanted, opened) in enumerate(itertools.zip_longest(expected, actual)):
+        if wanted != opened:
+            due, seen = (item.reason.name if item else "nothing" for item in (wanted, opened))
+            if due == seen:
+                return f"opening {index} ({seen}) has the wrong value"
+            return f"opening {index} is {seen} where {due} is due"
+    return None
+
+
+class Signer:
+    """FIPS 204 Algorithm 7, attempt by attempt."""
+
+    def __init__(self, parameters: Parameters, key: bytes) -> None:
+        self._parameters, self._oracle = parameters, scheme(parameters)
+        rho, self._k, _, *vectors = self._oracle._unpack_sk(key)
+        self._a = self._oracle._expand_matrix_from_seed(rho)
+        self._transforms = [vector.to_ntt() for vector in vectors]
+
+    def attempts(self, mu: bytes, rnd: bytes) -> Iterator[Attempt]:
+        """Yield the rejected attempts, then the accepted one."""
+        seed = hashlib.shake_256(self._k + rnd + mu).digest(64)
+        for counter in itertools.count(0, self._parameters.columns):
+            attempt = self._attempt(mu, self._oracle._expand_mask_vector(seed, counter))
+            yield attempt
+            if attempt.accepted:
+                return
+
+    def _attempt(self, mu: bytes, y: Any) -> Attempt:
+        p, oracle = self._parameters, self._oracle
+        w = (self._a @ y.to_ntt()).from_ntt()
+        w1 = w.high_bits(2 * p.gamma2)
+        digest = hashlib.shake_256(mu + w1.bit_pack_w(p.gamma2)).digest(oracle.c_tilde_bytes)
+        c = oracle.R.sample_in_ball(digest, p.tau).to_ntt()
+        products = (vector.scale(c).from_ntt() for vector in self._transforms)
+        z, r = _centred(y + next(products)), w - next(products)
+        r0 = _centred(r.low_bits(2 * p.gamma2))
+
+        openings = _planes(Reason.W1, _coefficients(w1), p.w1_bits)
+        for reason, vector, gamma in (
+            (Reason.R0_VERDICT, r0, p.gamma2),
+            (Reason.Z_VERDICT, z, p.gamma1),
+        ):
+            for passes in np.abs(vector).max(axis=1) < gamma - p.beta:
+                openings.append(_verdict(reason, passes))
+                if not passes:
+                    return Attempt(openings, False)
+        openings += _planes(Reason.Z, p.gamma1 + p.beta - z, p.z_bits)
+        openings += _planes(Reason.R0, p.gamma2 + p.beta - r0, p.w0_bits)
+        ct0 = next(products)
+        hints = (-ct0).make_hint(r + ct0, 2 * p.gamma2).sum_hint()
+        return Attempt(openings, not ct0.check_norm_bound(p.gamma2) and hints <= oracle.omega)
+
+
+def _accept_bits(parameters: Parameters, seed: bytes) -> Iterator[Opened]:
+    """One plane for each 256 nibbles of ExpandS's stream, until 256 are accepted."""
+    kept = 0
+    for block in itertools.count(1):
+        octets = np.frombuffer(hashlib.shake_256(seed).digest(block * N // 2)[-N // 2 :], np.uint8)
+        nibbles = np.stack([octets & 15, octets >> 4], axis=1).reshape(1, N)
+        accepted = nibbles < (15 if parameters.eta == 2 else 9)
+        yield from _planes(Reason.SAMPLE_ACCEPT, accepted, 1)
+        kept += int(accepted.sum())
+        if kept >= N:
+            return
+
+
+def _coefficients(vector: Any) -> Values:
+    return np.array([poly.coeffs for row in vector._data for poly in row])
+
+
+def _centred(vector: Any) -> Values:
+    return (_coefficients(vector) + Q // 2) % Q - Q // 2
+
+
+def _planes(reason: Reason, values: Values, bits: int) -> list[Opened]:
+    return [Opened(reason, plane.tobytes()) for row in to_planes(values, bits) for plane in row]
+
+
+def _verdict(reason: Reason, passes: bool) -> Opened:
+    return Opened(reason, (b"\xff" * 4 if passes else b"").ljust(N // 8, b"\0"))

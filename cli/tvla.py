@@ -1,0 +1,54 @@
+"""Test an operation, or recorded traces, for leakage.
+
+A file is an .npz archive or HDF5 file with arrays named `traces` and `labels`.
+"""
+
+import argparse
+from pathlib import Path
+
+import hushsign
+from hushsign.capture.errors import InputError
+from hushsign.cli import options
+from hushsign.cli.experiment_options import OPERATIONS_HELP, add_experiment_options, experiment_from
+from hushsign.cli.status import Exit, report
+from hushsign.files import check_distinct, check_output, output_file
+
+_PLOT_FORMATS = ("png", "svg", "pdf")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="OPERATION|STORE|FILE", help=OPERATIONS_HELP)
+    parser.add_argument(
+        "--order", type=options.integer(1, 3), default=1, metavar="K", help="test orders 1 to K"
+    )
+    parser.add_argument(
+        "--multivariate", action="store_true", help="also test every combination of K samples"
+    )
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw |t| in a .png, .svg or .pdf file"
+    )
+    options.add_force_option(parser)
+    add_experiment_options(parser)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    if args.plot:
+        plot_format = args.plot.suffix[1:].lower()
+        if plot_format not in _PLOT_FORMATS:
+            raise InputError(f"{args.plot}: a plot's name must end in .png, .svg or .pdf")
+        check_distinct({"--plot": args.plot, "the traces": Path(args.source)})
+        check_output(args.plot, overwrite=args.force)
+    config, given = experiment_from(args)
+    result = hushsign.tvla(
+        args.source,
+        config,
+        order=args.order,
+        multivariate=args.multivariate,
+        window=args.window,
+        **given,
+    )
+    report(args, str(result), result.to_dict())
+    if args.plot:
+        with output_file(args.plot, overwrite=args.force) as image:
+            result.plot().savefig(image, format=plot_format)
+    return Exit.FINDING if result.leak_found else Exit.OK

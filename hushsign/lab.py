@@ -1,0 +1,230 @@
+"""Capture traces of an operation, and test operations or recorded traces for leakage.
+
+>>> report = tvla("sec-and", Config(shares=3), traces=20_000)
+>>> report.leak_found
+False
+"""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from hushsign.analysis.report import Check, Report
+from hushsign.analysis.threshold import threshold
+from hushsign.analysis.traces import ArrayTraces
+from hushsign.analysis.tvla import assess, check_order, check_window
+from hushsign.capture.campaign import EmulatedCampaign, progress
+from hushsign.capture.checks import timing_violations, wrong_openings
+from hushsign.capture.config import Config
+from hushsign.capture.errors import InputError
+from hushsign.capture.experiment import Entropy, Experiment, Fixed
+from hushsign.capture.hardware import connect
+from hushsign.capture.operations import WHOLE, operation_names
+from hushsign.capture.scope_campaign import ScopeCampaign
+from hushsign.capture.store import FirstRows, Tile, check_destination, write_store
+from hushsign.capture.trace_files import open_recording
+
+GADGET_TRACES, WHOLE_TRACES = 10_000, 2_000
+UNPINNED_RUNS = 4
+
+
+class CaptureOptions(TypedDict, total=False):
+    """How to make traces. `Experiment` explains `fixed`."""
+
+    traces: int
+    """10,000 for a gadget, 2,000 for `sign` and `keygen`."""
+    fixed: Fixed
+    """Zero for a gadget, typical for `sign` and `keygen`."""
+    entropy: Entropy
+    seed: int
+    workers: int
+    """Threads for the emulator: one for each core. The result does not depend on it."""
+    noise: float
+    """The standard deviation, in bits, of Gaussian noise added to emulated samples."""
+    hardware: bool
+
+
+def capture_traces(
+    operation: str,
+    out: str | PathLike[str],
+    config: Config | None = None,
+    *,
+    window: range | None = None,
+    **options: Unpack[CaptureOptions],
+) -> Mapping[str, Any]:
+    """Write a fixed-against-random campaign to the new Zarr store `out`; return its metadata."""
+    experiment = _experiment(operation, config or Config(), options)
+    check_destination(Path(out), experiment.traces)
+    with ExitStack() as stack:
+        campaign: EmulatedCampaign | ScopeCampaign
+        if options.get("hardware"):
+            if options.get("noise"):
+                raise InputError("noise can be added to emulated traces only")
+            campaign = ScopeCampaign(experiment, stack.enter_context(connect(experiment.config)))
+        else:
+            campaign = EmulatedCampaign(experiment, options.get("workers"))
+        window = campaign.default_window if window is None else window
+        check_window(window, campaign.samples)
+        if isinstance(campaign, EmulatedCampaign):
+            tiles = campaign.tiles(window, options.get("noise", 0.0))
+            sites = campaign.sites.starting_at(window.start)
+        else:
+            tiles, sites = campaign.tiles(window), None
+        metadata = _metadata(campaign, window, options)
+        tiles = _with_progress(tiles, experiment.traces)
+        write_store(Path(out), tiles, experiment.labels, len(window), metadata, sites)
+    return metadata
+
+
+def tvla(
+    source: str | PathLike[str],
+    config: Config | None = None,
+    *,
+    order: int = 1,
+    multivariate: bool = False,
+    window: range | None = None,
+    **options: Unpack[CaptureOptions],
+) -> Report:
+    """Test an operation, given by name, or the traces in a store, .npz archive or HDF5 file.
+
+    Each sample is tested at orders 1 to `order`; with `multivariate`, so is every combination of
+    `order` samples. A noise-free emulated operation is also checked for constant time, and `sign`
+    and `keygen` for what they open.
+    """
+    check_order(order, multivariate)
+    if not (isinstance(source, str) and source in operation_names(Config())):
+        return _test_recording(Path(source), config, options, order, multivariate, window)
+    experiment = _experiment(source, config or Config(), options)
+    threshold(1, (experiment.traces // 2, -(-experiment.traces // 2)))  # refuses too few at once
+    if options.get("hardware") or options.get("noise"):
+        with tempfile.TemporaryDirectory() as folder:
+            store = Path(folder, "traces.zarr")
+            capture_traces(source, store, config, window=window, **options)
+            return tvla(store, order=order, multivariate=multivariate)
+    campaign = EmulatedCampaign(experiment, options.get("workers"))
+    checks = [check_constant_time(campaign)]
+    if source in WHOLE and experiment.config.profile == "masked":
+        checks.append(check_openings(campaign, UNPINNED_RUNS))
+    report = assess(
+        campaign,
+        order=order,
+        multivariate=multivariate,
+        window=campaign.default_window if window is None else window,
+        title=_title(campaign),
+        not_covered=list(_gaps(experiment, hardware=False)),
+    )
+    return replace(report, checks=tuple(checks))
+
+
+def check_constant_time(campaign: EmulatedCampaign) -> Check:
+    violations = list(timing_violations(campaign))
+    clean = "no secret or mask reaches a branch, an address or a division"
+    return Check("constant time", not violations, "; ".join(violations[:3]) or clean)
+
+
+def check_openings(campaign: EmulatedCampaign, runs: int) -> Check:
+    wrong = next(wrong_openings(campaign, runs), None)
+    return Check("openings", not wrong, wrong or f"{runs} unpinned runs open only what they may")
+
+
+def _test_recording(
+    path: Path,
+    config: Config | None,
+    options: CaptureOptions,
+    order: int,
+    multivariate: bool,
+    window: range | None,
+) -> Report:
+    if not path.exists():
+        known = ", ".join(operation_names(Config()))
+        raise InputError(f"{path} is neither a file nor an operation; the operations are {known}")
+    if ignored := [name for name in options if name not in ("traces", "workers")]:
+        raise InputError(f"{path} is already recorded, so `{ignored[0]}` cannot apply")
+    if config not in (None, Config()):
+        raise InputError(f"{path} is already recorded, so no firmware option can apply")
+    with open_recording(path) as recording:
+        traces = ArrayTraces(recording.traces, recording.labels, recording.sites)
+        gaps = list(recording.metadata.get("not_covered", []))
+        wanted, held = options.get("traces", traces.labels.size), traces.labels.size
+        if not 1 <= wanted <= held:
+            raise InputError(f"cannot test {wanted:,} traces: {path} holds {held:,}")
+        if wanted < held:
+            gaps.append(f"the last {held - wanted:,} traces")
+            traces = ArrayTraces(
+                FirstRows(traces.traces, wanted), traces.labels.ravel()[:wanted], recording.sites
+            )
+        return assess(
+            traces,
+            order=order,
+            multivariate=multivariate,
+            window=window,
+            title=str(recording.metadata.get("title", path)),
+            not_covered=gaps,
+        )
+
+
+def _experiment(operation: str, config: Config, options: CaptureOptions) -> Experiment:
+    if unknown := options.keys() - CaptureOptions.__annotations__.keys():
+        raise TypeError(f"unknown option {min(unknown)!r}")
+    whole = operation in WHOLE
+    return Experiment(
+        operation,
+        options.get("traces", WHOLE_TRACES if whole else GADGET_TRACES),
+        options.get("fixed", "typical" if whole else "zero"),
+        config,
+        options.get("entropy", "registers"),
+        options.get("seed", 0),
+    )
+
+
+def _title(campaign: EmulatedCampaign | ScopeCampaign) -> str:
+    """Names the firmware that ran, which may be for a larger part than the one asked for."""
+    where = "emulated" if isinstance(campaign, EmulatedCampaign) else "measured"
+    return f"{replace(campaign.experiment, config=campaign.firmware.config)} ({where})"
+
+
+def _metadata(
+    campaign: EmulatedCampaign | ScopeCampaign, window: range, options: CaptureOptions
+) -> dict[str, Any]:
+    experiment, hardware = campaign.experiment, isinstance(campaign, ScopeCampaign)
+    gaps = list(_gaps(experiment, hardware=hardware))
+    if len(window) < campaign.samples:
+        gaps.append(f"{campaign.samples - len(window):,} samples that were not captured")
+    return {
+        "title": _title(campaign),
+        "operation": experiment.name,
+        "traces": experiment.traces,
+        "window": [window.start, window.stop],
+        "fixed": experiment.fixed,
+        "entropy": experiment.entropy,
+        "seed": experiment.seed,
+        "noise": options.get("noise", 0.0),
+        "hardware": hardware,
+        "config": asdict(campaign.firmware.config),
+        "build_id": campaign.firmware.build_id,
+        "firmware_sha256": hashlib.sha256(campaign.firmware.hex.read_bytes()).hexdigest(),
+        "not_covered": gaps,
+    }
+
+
+def _gaps(experiment: Experiment, *, hardware: bool) -> Iterator[str]:
+    operation = experiment.operation
+    if not hardware:
+        yield "effects outside the leakage model, such as glitches and coupling on silicon"
+    elif operation.opens and not operation.alike:
+        yield "public values cannot be pinned on hardware: what is opened shows as a leak"
+    yield "other fixed values"
+    if experiment.name in WHOLE:
+        yield "drawing the seed or rnd from the RNG: the host supplies its shares"
+
+
+def _with_progress(tiles: Iterable[Tile], traces: int) -> Iterator[Tile]:
+    with progress(traces) as bar:
+        for tile in tiles:
+            bar.update(len(tile.values) * (tile.first_sample == 0))
+            yield tile

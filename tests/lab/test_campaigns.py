@@ -1,0 +1,95 @@
+"""Leakage tests of the real firmware, and their controls."""
+
+import json
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import hushsign
+from hushsign import Config, leakage_table
+from hushsign.capture import campaign, checks
+from hushsign.capture.experiment import Experiment
+from hushsign.capture.leakage import sums
+from hushsign.capture.operations import WHOLE
+from hushsign.lab import check_constant_time, check_openings
+
+NO_MASKS = Config(control="no-masks")
+
+
+def test_the_quick_table_has_the_expected_outcomes(run):
+    status, out, _ = run("leakage --quick --out results")
+    assert status == 0, out
+    found = json.loads(Path("results/leakage-results.json").read_text())
+    assert {row["outcome"] for row in found.values()} == {"leak", "no leak"}
+    assert all(f"`{name}`" in Path("results/leakage-results.md").read_text() for name in found)
+    assert "already exists" in run("leakage --quick --out results").err
+
+
+def test_an_unexpected_outcome_or_an_error_fails_the_table(run, monkeypatch):
+    assert run("leakage random/sec-and/d2 --max-traces 8").status == 1
+    row = leakage_table.Row("gadget/unmasked", "sec-and", NO_MASKS, 200, leakage_table.NO_LEAK)
+    monkeypatch.setattr(leakage_table, "rows", lambda: iter([row]))
+    status, out, _ = run("leakage")
+    assert status == 1
+    assert "expected no leak. |t| = " in out
+    assert "no row matches" in run("leakage whole/*").err
+
+
+def test_a_whole_signature_leaks_at_the_planted_overwrite_and_nowhere_else():
+    report = hushsign.tvla("sign", Config(44, control="share-overwrite"), traces=256)
+    (leak,) = report.leaks
+    (source,) = leak.sources
+    assert (source.component, source.file) == ("overwrite", "firmware/controls/share-overwrite.c")
+    assert source.instruction.startswith("ldr")
+    assert [check.passed for check in report.checks] == [True, True]
+
+
+@pytest.mark.parametrize(("config", "leaks"), [(Config(44), False), (NO_MASKS, True)], ids=str)
+def test_whole_key_generation_leaks_only_without_masks(config, leaks):
+    report = hushsign.tvla("keygen", config, traces=256, entropy="callback")
+    assert bool(report.leaks) == report.leak_found == leaks
+
+
+def test_opening_z_early_is_caught_without_statistics():
+    early = campaign.EmulatedCampaign(Experiment("sign", 1, "typical", Config(control="early-z")))
+    check = check_openings(early, 1)
+    assert not check.passed
+    assert "Z_VERDICT where R0_VERDICT is due" in check.detail
+
+
+def test_the_constant_time_check_fires_once_the_challenge_counts_as_secret(monkeypatch):
+    product = campaign.EmulatedCampaign(Experiment("sparse-multiply", 1, "typical"))
+    assert check_constant_time(product).passed
+    monkeypatch.setattr(checks, "Public", type(None))
+    assert "hs_sparse_from_poly" in check_constant_time(product).detail
+
+
+def test_the_result_depends_on_the_seed_and_not_on_how_the_work_is_divided(monkeypatch):
+    def result(**options):
+        return hushsign.tvla("adder", NO_MASKS, order=3, traces=2051, **options).to_dict()
+
+    expected = result(workers=1)
+    assert result(workers=3) == expected
+    assert result(seed=1) != expected
+    monkeypatch.setattr(sums, "MEMORY_BYTES", 200_000)
+    assert result(workers=2) == expected
+
+
+def test_the_table_covers_every_operation_of_the_firmware():
+    names = {row.operation for row in leakage_table.rows() if row.expected == "no leak"}
+    with hushsign.open_device() as device:
+        assert names >= {*device.operations, *WHOLE}
+
+
+def test_the_notebook_runs_and_is_stored_without_outputs(tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[2] / "notebooks/test-a-gadget.ipynb", 4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    pages = [data["text/html"] for data in shown if "text/html" in data]
+    assert ["no leak found" in page for page in pages] == [True, False, False]
+    assert any("image/png" in data for data in shown)

@@ -1,0 +1,143 @@
+"""`hushsign capture` and `hushsign tvla` on stores and on users' files."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import zarr
+from board.test_hardware import MID_SCALE, bench  # noqa: F401
+
+import hushsign
+from hushsign.capture.errors import HardwareError, InputError
+from hushsign.capture.store import read_store
+
+
+@pytest.fixture
+def arrays():
+    rng = np.random.default_rng(0)
+    return {"traces": rng.normal(size=(600, 30)), "labels": rng.integers(0, 2, 600)}
+
+
+def save_hdf5(path, **arrays):
+    with h5py.File(path, "w") as file:
+        file.update(arrays)
+
+
+def test_a_store_gives_the_report_that_the_operation_gives(run):
+    options = "sec-leq --control no-masks --traces 700 --seed 3"
+    assert run(f"capture {options} --out", "a store").status == 0
+    group = zarr.open_group("a store", mode="r")
+    assert (group["traces"].dtype, group["traces"].shape[0]) == (np.int16, 700)
+    assert group.attrs["format_version"] == 1
+    assert group.attrs["config"]["control"] == "no-masks"
+
+    stored, direct = run("tvla --json", "a store"), run(f"tvla --json {options}")
+    assert stored.status == direct.status == 1
+    stored, direct = json.loads(stored.out), json.loads(direct.out)
+    assert stored["tests"][0] == pytest.approx(direct["tests"][0])
+    assert stored["leaks"][0] == direct["leaks"][0] | {"t": pytest.approx(direct["leaks"][0]["t"])}
+
+
+def test_a_window_of_a_noisy_capture_keeps_its_sites(tmp_path):
+    hushsign.capture_traces("sec-and", tmp_path / "all", traces=600)
+    hushsign.capture_traces("sec-and", tmp_path / "part", traces=600, window=range(50, 90), noise=4)
+    whole, part = read_store(tmp_path / "all"), read_store(tmp_path / "part")
+    assert (part.traces[:, :] - whole.traces[:, 50:90]).std() == pytest.approx(4, rel=0.05)
+    assert np.array_equal(part.sites.numbers(np.arange(40)), whole.sites.numbers(np.arange(50, 90)))
+    image = hushsign.build().hex.read_bytes()
+    assert part.metadata["firmware_sha256"] == hashlib.sha256(image).hexdigest()
+    assert "samples that were not captured" in str(hushsign.tvla(tmp_path / "part"))
+
+
+def test_capture_never_overwrites_and_refuses_what_the_disk_cannot_hold(run, monkeypatch):
+    Path("taken").mkdir()
+    assert "already exists" in run("capture sec-and --out taken").err
+    usage = shutil.disk_usage(".")._replace(free=10**6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    status, _, err = run("capture sec-and --out large")
+    assert (status, "1.00MB free" in err) == (2, True)
+    assert [path.name for path in Path().iterdir()] == ["taken"]
+
+
+def test_a_damaged_or_newer_store_is_refused(run):
+    run("capture sec-and --traces 600 --out store")
+    chunk = Path("store/traces/c/1/0")
+    chunk.write_bytes(b"junk")
+    assert "damaged" in run("tvla store").err
+    chunk.unlink()
+    assert "chunks of traces are missing" in run("tvla store").err
+    zarr.open_group("store").attrs["format_version"] = 2
+    assert "format version 2" in run("tvla store").err
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed, save_hdf5])
+def test_users_files_need_no_options(run, arrays, save):
+    save("clean.npz", **arrays)
+    arrays["traces"][:, 17] += arrays["labels"]
+    save("leaky.npz", **arrays)
+    assert run("tvla clean.npz").status == 0
+    status, out, _ = run("tvla leaky.npz --json --traces 500 --plot t.svg")
+    assert (status, json.loads(out)["traces"]) == (1, 500)
+    assert [leak["samples"] for leak in json.loads(out)["leaks"]] == [[17]]
+    assert "<svg" in Path("t.svg").read_text()
+    assert "already exists" in run("tvla leaky.npz --plot t.svg").err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("tvla missing.npz", "neither a file nor an operation"),
+        ("tvla text.npz", "cannot read text.npz"),
+        ("tvla .", "trace store"),
+        ("tvla unnamed.npz", "needs arrays named traces and labels; it has: x"),
+        ("tvla pickled.npz", "Python objects"),
+        ("tvla good.npz --control no-masks", "already recorded"),
+        ("tvla good.npz --noise 1", "already recorded"),
+        ("tvla good.npz --traces 601", "holds 600"),
+        ("tvla good.npz --plot t.bmp", ".png, .svg or .pdf"),
+        ("tvla sec-and --traces 10", "too few traces"),
+        ("tvla sec-and --traces 1000000000", "must be 1 to"),
+        ("tvla sec-and --window 0:999999", "not a run within"),
+        ("tvla sec-and --noise nan", "noise must be"),
+        ("tvla sec-and --profile plain", "has no operation 'sec-and'"),
+        ("tvla keccak --order 2 --multivariate", "choose a"),
+        ("capture sec-xor --out store", "choose from sign, keygen"),
+    ],
+)
+def test_mistakes_get_one_line_that_names_the_cause(run, arrays, line, message):
+    np.savez("good.npz", **arrays)
+    np.savez("unnamed.npz", x=arrays["traces"])
+    np.savez("pickled.npz", traces=arrays["traces"].astype(object), labels=arrays["labels"])
+    Path("text.npz").write_text("traces")
+    status, out, err = run(line)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_a_capture_on_hardware_keeps_its_traces_when_the_scope_fails(bench, tmp_path):  # noqa: F811
+    captures = iter(range(1000))
+
+    def last_trace(as_int):
+        """Sample 5 follows the output's first byte; the 101st trace after the trial is clipped."""
+        trace = bench.trace + np.random.default_rng(count := next(captures)).integers(0, 9, 1)
+        trace[5] += bench.chip.machine.read("target_output", 1)[0] % 2 * 200
+        return trace * (count < 101)
+
+    bench.scope.get_last_trace.side_effect = last_trace
+    plain = hushsign.Config(profile="plain")
+    with pytest.raises(HardwareError, match="clipped"):
+        hushsign.capture_traces(
+            "keccak", tmp_path / "s", plain, traces=200, window=range(8, 16), hardware=True
+        )
+    store = read_store(tmp_path / "s")
+    assert (store.traces.shape, store.labels.size, store.sites) == ((96, 8), 96, None)
+    assert bench.scope.adc.offset == 8
+    high = store.traces[:, :][:, 5] > MID_SCALE + 100
+    assert (len(set(high[store.labels == 0])), len(set(high[store.labels == 1]))) == (1, 2)
+    assert "(measured)" in hushsign.tvla(tmp_path / "s").title
+    with pytest.raises(InputError, match="emulated traces only"):
+        hushsign.tvla("keccak", plain, hardware=True, noise=1)
