@@ -1,0 +1,33 @@
+"""Replays a function of a Cortex-M4 image for many traces at once, under the leakage model."""
+
+from hushsign.capture.leakage.native import LANES
+from hushsign.capture.leakage.records import (
+    DivergenceError,
+    Inputs,
+    Opening,
+    Reference,
+    ReplayError,
+    Results,
+    Violation,
+)
+from hushsign.capture.leakage.replay import Replay
+from hushsign.capture.leakage.samples import Component, SampleMap, SampleOrigin, Site
+from hushsign.capture.leakage.sums import PowerSums, windows
+
+__all__ = [
+    "LANES",
+    "Component",
+    "DivergenceError",
+    "Inputs",
+    "Opening",
+    "PowerSums",
+    "Reference",
+    "Replay",
+    "ReplayError",
+    "Results",
+    "SampleMap",
+    "SampleOrigin",
+    "Site",
+    "Violation",
+    "windows",
+]
