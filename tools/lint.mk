@@ -2,6 +2,8 @@
 
 ONLY ?= analysis capture cli firmware gadgets hushsign masking notebooks tests tools
 C_FILES = $(sort $(shell find $(ONLY) -name '*.[ch]'))
+# Never empty, or ruff would take the whole tree.
+PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
 TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 .PHONY: lint lint-python lint-types lint-c format
@@ -9,13 +11,13 @@ TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 lint: lint-python lint-types lint-c ## check the format, lint and types of all Python and C
 
 format: $(INSTALLED) ## format all Python and C in place
-	$(BIN)/ruff check --quiet --select I --fix $(ONLY)
-	$(BIN)/ruff format --quiet $(ONLY)
+	$(BIN)/ruff check --quiet --select I --fix $(PYTHON_PATHS)
+	$(BIN)/ruff format --quiet $(PYTHON_PATHS)
 	@$(if $(C_FILES),$(BIN)/clang-format -i $(C_FILES))
 
 lint-python: $(INSTALLED)
-	$(BIN)/ruff format --check $(ONLY)
-	$(BIN)/ruff check $(ONLY)
+	$(BIN)/ruff format --check $(PYTHON_PATHS)
+	$(BIN)/ruff check $(PYTHON_PATHS)
 
 # mypy finds modules by path alone, so it gets links that spell the installed layout.
 TYPING_TREE := build/typing/hushsign
