@@ -4,6 +4,7 @@ import struct
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hushsign.capture.build import Firmware, build_firmware
 from hushsign.capture.config import CLOCK_HZ, Config
@@ -28,6 +29,7 @@ class SerialBridge:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._usb = self
+        self._queue: NDArray[np.uint8]
         self.discard()
 
     def _get_usart(self) -> Self:

@@ -7,7 +7,12 @@
 #define CPACR       0xE000ED88U
 #define DEMCR       0xE000EDFCU
 
-enum { PRIVATE_BUS_BYTES = 0x10000, CYCCNTENA = 1, TRCENA = 1 << 24, FPU_ACCESS = 0xF << 20 };
+enum {
+    PRIVATE_BUS_BYTES = 0x10000,
+    CYCCNTENA = 1,
+    TRCENA = 1 << 24,
+    FPU_ACCESS = 0xF << 20
+};
 
 static uint32_t *find_register(machine *m, uint32_t address, unsigned size)
 {

@@ -51,7 +51,7 @@ class Image:
         try:
             self.content = self.path.read_bytes()
             self._elf: Any = ELFFile(io.BytesIO(self.content))
-            table = self._elf.get_section_by_name(".symtab")
+            table: Any = self._elf.get_section_by_name(".symtab")
         except (OSError, ELFError) as error:
             raise InputError(f"cannot read {self.path} as an ELF file: {error}") from error
         if self._elf["e_machine"] != "EM_ARM" or self._elf["e_type"] != "ET_EXEC" or not table:

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 /* How far below its limit an unmapped access still counts as the stack's. */
-enum { STACK_GUARD_BYTES = 1 << 16 };
+enum {
+    STACK_GUARD_BYTES = 1 << 16
+};
 
 uint32_t machine_register(machine *m, int id)
 {
@@ -223,6 +225,7 @@ machine *machine_open(void)
         return NULL;
     }
     uc_hook hook = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): inside Unicorn's macro */
     uc_ctl_set_cpu_model(m->engine, UC_CPU_ARM_CORTEX_M4);
     uc_hook_add(m->engine, &hook, UC_HOOK_CODE, (void *)on_instruction, m, 1, 0);
     uc_hook_add(m->engine, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access, m, 1, 0);
@@ -242,14 +245,12 @@ uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissio
     return uc_mem_map_ptr(m->engine, start, size, permissions, memory);
 }
 
-/* Puts the peripherals in their reset state or, if `running`, as start-up code leaves them. */
 void machine_reset_peripherals(machine *m, bool running)
 {
     cortex_m_reset(m, running);
     stm32f4_reset(m, running);
 }
 
-/* Makes the function at `address`, with the present LR, the outermost call. */
 void machine_enter(machine *m, uint32_t address)
 {
     const instruction *entry = lookup(m, address);

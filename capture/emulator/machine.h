@@ -14,9 +14,26 @@ enum {
     CHECK_SIGNED_DIVIDE,
     CHECK_UNSIGNED_DIVIDE
 };
-enum { STRAIGHT, MOVES_STACK, JUMP, INDIRECT_JUMP, CALL, INDIRECT_CALL };
-enum { FUNCTION_ENTRY = 1, USES_FPU = 2, WATCHED = 4, BREAKPOINT = 8 };
-enum { NO_REGISTER = 0xFF, MAX_CALL_DEPTH = 256, SERIAL_BUFFER_BYTES = 200, FAULT_BYTES = 160 };
+enum {
+    STRAIGHT,
+    MOVES_STACK,
+    JUMP,
+    INDIRECT_JUMP,
+    CALL,
+    INDIRECT_CALL
+};
+enum {
+    FUNCTION_ENTRY = 1,
+    USES_FPU = 2,
+    WATCHED = 4,
+    BREAKPOINT = 8
+};
+enum {
+    NO_REGISTER = 0xFF,
+    MAX_CALL_DEPTH = 256,
+    SERIAL_BUFFER_BYTES = 200,
+    FAULT_BYTES = 160
+};
 
 typedef enum {
     RUNNING,
@@ -27,7 +44,12 @@ typedef enum {
     STOP_FAULT
 } stop_reason;
 
-typedef enum { RNG_WORKS, RNG_STALLED, RNG_SEED_ERROR, RNG_CLOCK_ERROR } rng_failure;
+typedef enum {
+    RNG_WORKS,
+    RNG_STALLED,
+    RNG_SEED_ERROR,
+    RNG_CLOCK_ERROR
+} rng_failure;
 
 typedef struct {
     uint32_t next; /* the following address; odd if the hook must always take its slow path */
@@ -111,10 +133,24 @@ typedef struct {
     stm32f4_registers chip;
 } machine;
 
+/* Called from Python. */
+size_t machine_shared_bytes(void);
+machine *machine_open(void);
+void machine_close(machine *m);
+uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissions, void *memory);
+uint32_t machine_register(machine *m, int id);
+void machine_set_register(machine *m, int id, uint32_t value);
+/* Puts the peripherals in their reset state or, if `running`, as start-up code leaves them. */
+void machine_reset_peripherals(machine *m, bool running);
+/* Makes the function at `address`, with the present LR, the outermost call. */
+void machine_enter(machine *m, uint32_t address);
+stop_reason machine_run(machine *m);
+/* Starts a new profile: calls under way count from now on, and leave no record in the log. */
+void profile_restart(machine *m);
+
 /* Stops at the next jump: only there is the processor never inside an IT block. */
 void machine_request_stop(machine *m, stop_reason reason);
 void machine_fault(machine *m, const char *format, ...) __attribute__((format(printf, 2, 3)));
-uint32_t machine_register(machine *m, int id);
 
 void profile_jump(machine *m, const instruction *to, uint32_t address);
 void profile_enter(machine *m, const instruction *to, uint32_t return_address, bool is_tail_call);

@@ -48,9 +48,9 @@ class Machine:
         if not self._handle:
             raise EmulatorError("Unicorn could not start")
         self._memory: dict[Region, tuple[NDArray[np.uint8], int]] = {}
-        weakref.finalize(self, self._native.machine_close, self._handle)
 
         self.shared: native.Shared = self._handle.contents
+        weakref.finalize(self.shared, self._native.machine_close, self._handle)
         self.shared.table = self._table.ctypes.data
         self.shared.code_start = image.code_ranges[0][0]
         self.shared.code_bytes = 2 * len(self._table)
@@ -196,11 +196,12 @@ class Machine:
             if not 0 <= offset < self.shared.code_bytes or not self._table["size"][offset // 2]:
                 raise InputError(f"{name} is not code")
             rows.append(offset // 2)
-        self._table["marks"][rows] |= mark
+        marks: NDArray[np.uint8] = self._table["marks"].view(np.uint8)
+        marks[rows] |= mark
         try:
             yield
         finally:
-            self._table["marks"][rows] &= 0xFF ^ mark
+            marks[rows] &= 0xFF ^ mark
 
     def _use_log(self, log: NDArray[np.uint64]) -> None:
         self._log = log

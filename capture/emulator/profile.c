@@ -58,7 +58,6 @@ void profile_jump(machine *m, const instruction *to, uint32_t address)
     }
 }
 
-/* Starts a new profile: calls under way count from now on, and leave no record in the log. */
 void profile_restart(machine *m)
 {
     for (uint32_t level = 0; level < m->depth; level++) {

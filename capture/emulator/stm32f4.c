@@ -55,10 +55,22 @@ enum {
     SEIS = 1 << 6,
 };
 
-enum { TX_PIN = 9, RX_PIN = 10, TRIGGER_PIN = 12, MODE_OUTPUT = 1, MODE_ALTERNATE = 2 };
-enum { USART1_FUNCTION = 7, HSI_HZ = 16000000, BAUD_TOLERANCE_PERCENT = 3 };
+enum {
+    TX_PIN = 9,
+    RX_PIN = 10,
+    TRIGGER_PIN = 12,
+    MODE_OUTPUT = 1,
+    MODE_ALTERNATE = 2
+};
+enum {
+    USART1_FUNCTION = 7,
+    HSI_HZ = 16000000,
+    BAUD_TOLERANCE_PERCENT = 3
+};
 /* A wait for the transmitter reads the status once, so this many reads are a wait for input. */
-enum { IDLE_POLLS = 3 };
+enum {
+    IDLE_POLLS = 3
+};
 
 static unsigned pin_mode(const machine *m, unsigned pin)
 {

@@ -10,6 +10,7 @@ extern uint8_t bss_start[], bss_end[], workspace_start[], workspace_end[];
 
 int main(void);
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the linker script names it as the entry */
 void reset_handler(void)
 {
     board_init();

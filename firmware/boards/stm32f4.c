@@ -23,16 +23,55 @@
 #define RNG_SR      REGISTER(0x50060804)
 #define RNG_DR      REGISTER(0x50060808)
 
-enum { CLOCK_HZ = 7372800, BAUD = 230400, TX_PIN = 9, RX_PIN = 10, TRIGGER_PIN = 12 };
-enum { HSEON = 1 << 16, HSERDY = 1 << 17, HSEBYP = 1 << 18, PLLON = 1 << 24, PLLRDY = 1 << 25 };
-enum { SW_HSE = 1, SWS_MASK = 3 << 2, SWS_HSE = 1 << 2 };
-enum { GPIOAEN = 1 << 0, RNG_CLOCK_ENABLE = 1 << 6, USART1EN = 1 << 4 };
-enum { MODE_OUTPUT = 1, MODE_ALTERNATE = 2, SPEED_FAST = 2, PULL_UP = 1, USART1_FUNCTION = 7 };
-enum { RE = 1 << 2, TE = 1 << 3, UE = 1 << 13, RXNE = 1 << 5, TXE = 1 << 7 };
-enum { RNGEN = 1 << 2, DRDY = 1 << 0, RNG_ERRORS = 0x66 /* CECS, SECS, CEIS, SEIS */ };
+enum {
+    CLOCK_HZ = 7372800,
+    BAUD = 230400,
+    TX_PIN = 9,
+    RX_PIN = 10,
+    TRIGGER_PIN = 12
+};
+enum {
+    HSEON = 1 << 16,
+    HSERDY = 1 << 17,
+    HSEBYP = 1 << 18,
+    PLLON = 1 << 24,
+    PLLRDY = 1 << 25
+};
+enum {
+    SW_HSE = 1,
+    SWS_MASK = 3 << 2,
+    SWS_HSE = 1 << 2
+};
+enum {
+    GPIOAEN = 1 << 0,
+    RNG_CLOCK_ENABLE = 1 << 6,
+    USART1EN = 1 << 4
+};
+enum {
+    MODE_OUTPUT = 1,
+    MODE_ALTERNATE = 2,
+    SPEED_FAST = 2,
+    PULL_UP = 1,
+    USART1_FUNCTION = 7
+};
+enum {
+    RE = 1 << 2,
+    TE = 1 << 3,
+    UE = 1 << 13,
+    RXNE = 1 << 5,
+    TXE = 1 << 7
+};
+enum {
+    RNGEN = 1 << 2,
+    DRDY = 1 << 0,
+    RNG_ERRORS = 0x66 /* CECS, SECS, CEIS, SEIS */
+};
 
 /* 7.37 MHz / M = 1.84 MHz; times N = 383 MHz; over Q = 47.9 MHz for the RNG. P = 4 is unused. */
-enum { PLL_FIELDS = 0x0F437FFF, PLL_SETTING = 4 | 208 << 6 | 1 << 16 | 1 << 22 | 8 << 24 };
+enum {
+    PLL_FIELDS = 0x0F437FFF,
+    PLL_SETTING = 4 | 208 << 6 | 1 << 16 | 1 << 22 | 8 << 24
+};
 
 const hushsign_entropy board_entropy = {
     .status = &RNG_SR, .data = &RNG_DR, .ready_mask = DRDY, .error_mask = RNG_ERRORS};

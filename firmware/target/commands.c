@@ -7,16 +7,32 @@
 #include "core/wipe.h"
 #include "target/operation.h"
 
-enum { SIMPLESERIAL_VERSION = 3, DOWNLOAD_BYTES = 128, OFFSET_BYTES = 4, ANY_LENGTH = 0xFF };
-enum { HEDGED, DETERMINISTIC, GIVEN_RND, SIGN_VARIANTS };
-enum { FOR_SIGNING, FOR_VERIFYING, BEGIN_VARIANTS };
-enum { FROM_REGISTERS, FROM_CALLBACK, ENTROPY_VARIANTS };
+enum {
+    SIMPLESERIAL_VERSION = 3,
+    DOWNLOAD_BYTES = 128,
+    OFFSET_BYTES = 4,
+    ANY_LENGTH = 0xFF
+};
+enum {
+    HEDGED,
+    DETERMINISTIC,
+    GIVEN_RND,
+    SIGN_VARIANTS
+};
+enum {
+    FOR_SIGNING,
+    FOR_VERIFYING,
+    BEGIN_VARIANTS
+};
+enum {
+    FROM_REGISTERS,
+    FROM_CALLBACK,
+    ENTROPY_VARIANTS
+};
 
 _Static_assert(HUSHSIGN_PUBLIC_KEY_BYTES + HUSHSIGN_SIGNATURE_BYTES < TARGET_BUFFER_BYTES,
                "the input buffer must hold a public key and an overlong signature");
 
-/* Written at link time: the profile, the board and the build's identifier. */
-extern const char target_name[];
 extern const target_operation first_operation[] __asm__("__start_target_operations");
 extern const target_operation operations_end[] __asm__("__stop_target_operations");
 
@@ -28,7 +44,11 @@ static size_t input_bytes, output_bytes;
 static hushsign_key key;
 static bool has_key;
 
-static enum { NO_MESSAGE, HASHING, HASHED } message;
+static enum {
+    NO_MESSAGE,
+    HASHING,
+    HASHED
+} message;
 static hushsign_mu_state mu_state;
 static uint8_t mu[HUSHSIGN_MU_BYTES];
 
@@ -315,7 +335,9 @@ static const struct {
     {'t', 1, 0, false, report_cycles},
     {'n', ENTROPY_VARIANTS, 0, false, select_entropy},
 };
-enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
+enum {
+    COMMAND_COUNT = sizeof commands / sizeof commands[0]
+};
 
 static target_status list_commands(const simpleserial_request *request)
 {

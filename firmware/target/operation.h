@@ -24,11 +24,11 @@ typedef struct {
 } target_operation;
 
 /* Adds an operation to the firmware: the linker gathers these into one table. */
-#define TARGET_OPERATION(name, function, input_bytes, output_bytes)                        \
-    _Static_assert((input_bytes) <= TARGET_BUFFER_BYTES, name ": the input is too large"); \
-    _Static_assert((output_bytes) <= TARGET_BUFFER_BYTES, name ": the output is too large"); \
-    static const target_operation operation_##function                                     \
-        __attribute__((used, section("target_operations"), aligned(sizeof(void *)))) = {   \
+#define TARGET_OPERATION(name, function, input_bytes, output_bytes)                                \
+    _Static_assert((input_bytes) <= TARGET_BUFFER_BYTES, name ": the input is too large");         \
+    _Static_assert((output_bytes) <= TARGET_BUFFER_BYTES, name ": the output is too large");       \
+    static const target_operation operation_##function                                             \
+        __attribute__((used, section("target_operations"), aligned(sizeof(void *)))) = {           \
             name, input_bytes, output_bytes, function}
 
 extern uint8_t target_input[TARGET_BUFFER_BYTES];

@@ -4,7 +4,10 @@
 
 #include "boards/board.h"
 
-enum { CRC_POLYNOMIAL = 0x4D, REQUEST_OVERHEAD = 4 /* command, variant, length, CRC */ };
+enum {
+    CRC_POLYNOMIAL = 0x4D,
+    REQUEST_OVERHEAD = 4 /* command, variant, length, CRC */
+};
 
 static uint8_t crc_update(uint8_t crc, uint8_t byte)
 {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "boards/board.h"
+#include "target/commands.h"
 
 const char target_name[] = "plain host test";
 

@@ -81,7 +81,9 @@ def test_identity_matches_the_build(signer):
     assert {"sign", "keygen"} <= set(signer.operations)
 
 
-@pytest.mark.parametrize("length", [0, 249, 250, MAX_STREAMED_BYTES, MAX_STREAMED_BYTES + 1, 3 << 20])
+@pytest.mark.parametrize(
+    "length", [0, 249, 250, MAX_STREAMED_BYTES, MAX_STREAMED_BYTES + 1, 3 << 20]
+)
 def test_messages_of_any_length_get_the_reference_signature(device, length):
     message, context = hashlib.shake_128(b"message").digest(length), b"c" * 255
     device.load_key(PRIVATE_KEY)
@@ -177,7 +179,9 @@ def test_a_snapshot_runs_again_on_other_input(device):
 
 def test_a_masked_board_never_holds_the_secret_whole():
     def holds_secret(device):
-        ram = b"".join(part.data for part in device.board.machine.snapshot().memory if part.writable)
+        ram = b"".join(
+            part.data for part in device.board.machine.snapshot().memory if part.writable
+        )
         return any(PRIVATE_KEY[at : at + 16] in ram for at in (32, 128, 1024))
 
     for profile in PROFILES:
