@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from cffi import FFI
 
 from hushsign.capture.build import build_native, digest
@@ -22,14 +23,13 @@ constants: Any = ffi.dlopen(None)
 
 
 @cache
-def library(lanes: int = LANES) -> Any:
-    """Return the engine, compiled for this processor. Calls into it release the GIL."""
-    from numpy.core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
-
-    flags = [
-        *("-O3", "-march=native", "-fopenmp-simd", "-fno-semantic-interposition"),
-        f"-DLANES={lanes}",
-        # Machines that share a cache must not share this build.
-        f"-DBUILT_FOR={digest([str(__cpu_features__)])}",
-    ]
+def library(lanes: int = LANES, *, tuned: bool = True) -> Any:
+    """Return the engine, by default compiled for this processor. Calls into it release the GIL."""
+    # -fno-builtin keeps short vector loops from becoming calls of memcpy.
+    flags = ["-O3", "-fopenmp-simd", "-fno-builtin", "-fno-semantic-interposition"]
+    flags.append(f"-DLANES={lanes}")
+    if tuned:
+        # The processor's features join the cache key, since machines may share a cache.
+        features = str(np.core._multiarray_umath.__cpu_features__)  # type: ignore[attr-defined]
+        flags += ["-march=native", f"-DBUILT_FOR={digest([features])}"]
     return ffi.dlopen(str(build_native("leakage", sorted(_FOLDER.glob("*.c")), flags)))

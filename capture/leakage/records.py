@@ -17,7 +17,7 @@ Place = str | int
 Inputs = Mapping[str, NDArray[np.uint8]] | Mapping[Place, NDArray[np.uint8]]
 """For each place, a row of bytes per trace, written over the snapshot."""
 
-Outputs = Mapping[str, int] | Mapping[Place, int]
+Outputs = Mapping[str, int] | Mapping[int, int] | Mapping[Place, int]
 """For each place, how many bytes to read once the function has returned."""
 
 

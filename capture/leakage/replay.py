@@ -153,7 +153,7 @@ class Replay:
         _check_window(window, columns)
         job = self._job(inputs, first_trace)
         job.follow(reference, pinned=pinned)
-        rows = np.zeros((job.traces, len(window)), np.int16)
+        rows = np.full((job.traces, len(window)), 0, np.int16)  # Gets huge pages.
         job.fields.trace_rows, job.fields.columns = job.pointer("int16_t", rows), len(window)
         job.fields.window_start, job.fields.window_end = window.start, window.stop
         if per_instruction:

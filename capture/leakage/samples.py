@@ -76,7 +76,7 @@ class SampleMap:
         if indices.size and not 0 <= indices.min() <= indices.max() < len(self):
             raise InputError(f"a trace has only samples 0 to {len(self) - 1}")
         steps = np.searchsorted(self._first_samples, indices.astype(np.uint32), "right") - 1
-        return self.steps[steps, 0]
+        return np.asarray(self.steps[steps, 0])
 
     def describe(self, sample: int) -> SampleOrigin:
         """Return the component, instruction, function and source line of a sample."""
@@ -87,7 +87,7 @@ class SampleMap:
     def instruction_starts(self) -> NDArray[np.uint32]:
         """The first sample of each instruction that has any."""
         starts = self._first_samples
-        return starts[starts != np.append(starts[1:], np.uint32(len(self)))]
+        return np.compress(starts != np.append(starts[1:], np.uint32(len(self))), starts)
 
     @cached_property
     def _first_samples(self) -> NDArray[np.uint32]:

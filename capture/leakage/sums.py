@@ -27,7 +27,8 @@ class PowerSums:
     @classmethod
     def zeros(cls, window: range, order: int, max_traces: int) -> Self:
         """Return empty sums up to power 2 * `order`, wide enough for `max_traces` per class."""
-        sums = np.zeros((len(window), CLASSES, 2 * order), _sum_type(order, max_traces))
+        # Unlike np.zeros, np.full asks for huge pages.
+        sums = np.full((len(window), CLASSES, 2 * order), 0, _sum_type(order, max_traces))
         return cls(window, order, np.zeros(CLASSES, np.int64), sums)
 
     def merge(self, other: "PowerSums") -> None:

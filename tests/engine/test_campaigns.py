@@ -1,6 +1,7 @@
 """Traces, sums, noise, the RNG and pinning, on a small masked function."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from hushsign.capture.leakage import (
     DivergenceError,
     PowerSums,
     ReplayError,
+    native,
     oracle,
     windows,
 )
@@ -134,6 +136,14 @@ def test_threads_windows_and_batches_do_not_change_the_sums(replay, reference, t
 def test_the_lane_count_does_not_change_the_traces(elf, reference, traces):
     narrow = replay_of(elf, "share_and_open", lanes=32)
     np.testing.assert_array_equal(narrow.traces(reference, batch(), pinned=True), traces)
+
+
+@pytest.mark.parametrize("order", [1, 3])
+def test_the_build_for_any_processor_agrees(elf, reference, traces, order, monkeypatch):
+    monkeypatch.setattr(native, "library", partial(native.library, tuned=False))
+    sums = PowerSums.zeros(range(traces.shape[1]), order, TRACES)
+    replay_of(elf, "share_and_open").accumulate(sums, reference, batch(), LABELS, pinned=True)
+    np.testing.assert_array_equal(sums.sums, expected_sums(traces, order))
 
 
 @pytest.mark.parametrize("window", [range(1), range(63, 130), range(200, 201)])

@@ -1,7 +1,7 @@
 /* Data processing: the operand latches, the shifter, the flags and the base instruction set. */
 #include "machine.h"
 
-const row *read_operand_b(machine *m, const micro_op *op)
+static const row *read_operand_b(machine *m, const micro_op *op)
 {
     if (op->rm != REG_NONE) {
         return &m->reg[op->rm];
@@ -54,46 +54,46 @@ static inline uint32_t shift_carry(shift_kind kind, uint32_t x, uint32_t amount)
     return (kind == SHIFT_RRX ? x : almost) & 1;
 }
 
-static inline void shift_row_as(machine *m, shift_kind kind, const row *x, const row *amounts,
-                                uint32_t amount, bool sets_carry)
+static inline void shift_row_as(machine *m, const micro_op *op, shift_kind kind, const row *x,
+                                bool by_register)
 {
-    FOR_LANES
-    {
-        const uint32_t by = amounts ? amounts->at[lane] & 0xff : amount;
+    const row *amounts = &m->reg[op->rm];
+    const uint32_t amount = op->amount;
+    FOR_LANES (lane) {
+        const uint32_t by = by_register ? amounts->at[lane] & 0xff : amount;
         m->shifted.at[lane] = shift(kind, x->at[lane], by, m->carry.at[lane]);
     }
-    if (sets_carry) {
-        FOR_LANES
-        {
-            const uint32_t by = amounts ? amounts->at[lane] & 0xff : amount;
+    if (op->sets_flags && (by_register || is_logic(op))) {
+        FOR_LANES (lane) {
+            const uint32_t by = by_register ? amounts->at[lane] & 0xff : amount;
             const uint32_t kept = m->carry.at[lane], out = shift_carry(kind, x->at[lane], by);
-            m->carry.at[lane] = amounts && by == 0 ? kept : out;
+            m->carry.at[lane] = by_register && by == 0 ? kept : out;
         }
     }
 }
 
-/* Shifts by the row of amounts if there is one. A constant kind gives each loop one shift. */
-static inline __attribute__((always_inline)) void
-shift_row(machine *m, const micro_op *op, const row *x, const row *amounts, bool sets_carry)
+/* Constant arguments give each loop a single kind of shift. */
+static inline __attribute__((always_inline)) void shift_row(machine *m, const micro_op *op,
+                                                            const row *x, bool by_register)
 {
     switch (op->shift) {
     case SHIFT_LSL:
-        shift_row_as(m, SHIFT_LSL, x, amounts, op->amount, sets_carry);
+        shift_row_as(m, op, SHIFT_LSL, x, by_register);
         break;
     case SHIFT_LSR:
-        shift_row_as(m, SHIFT_LSR, x, amounts, op->amount, sets_carry);
+        shift_row_as(m, op, SHIFT_LSR, x, by_register);
         break;
     case SHIFT_ASR:
-        shift_row_as(m, SHIFT_ASR, x, amounts, op->amount, sets_carry);
+        shift_row_as(m, op, SHIFT_ASR, x, by_register);
         break;
     case SHIFT_ROR:
-        shift_row_as(m, SHIFT_ROR, x, amounts, op->amount, sets_carry);
+        shift_row_as(m, op, SHIFT_ROR, x, by_register);
         break;
     case SHIFT_RRX:
-        shift_row_as(m, SHIFT_RRX, x, NULL, 1, sets_carry);
+        shift_row_as(m, op, SHIFT_RRX, x, false);
         break;
     default:
-        shift_row_as(m, SHIFT_ROTATED_CONSTANT, x, NULL, 1, sets_carry);
+        shift_row_as(m, op, SHIFT_ROTATED_CONSTANT, x, false);
     }
 }
 
@@ -102,15 +102,14 @@ const row *apply_shift(machine *m, const micro_op *op, const row *b)
     if (op->shift == SHIFT_NONE || op->kind == OP_SHIFT) {
         return b;
     }
-    shift_row(m, op, b, NULL, op->sets_flags && is_logic(op));
+    shift_row(m, op, b, false);
     return &m->shifted;
 }
 
 void write_flags(machine *m, const row *apsr, uint32_t mask)
 {
     if (mask & APSR_NZCV) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             m->negative.at[lane] = apsr->at[lane];
             m->nonzero.at[lane] = ~apsr->at[lane] >> 30 & 1;
             m->carry.at[lane] = apsr->at[lane] >> 29 & 1;
@@ -118,8 +117,7 @@ void write_flags(machine *m, const row *apsr, uint32_t mask)
         }
     }
     if (mask & APSR_GE) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             /* The product moves bit i to bit 8i. */
             m->greater_equal.at[lane] =
                 ((apsr->at[lane] >> 16 & 15) * 0x204081 & 0x01010101) * 0xff;
@@ -132,14 +130,12 @@ static void add(machine *m, const micro_op *op, const row *x, const row *y, bool
 {
     const uint32_t invert = -(uint32_t)subtracts;
     const uint32_t use_carry = op->kind == OP_ADD_CARRY, fixed_carry = subtracts && !use_carry;
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         const uint32_t carry = (m->carry.at[lane] & use_carry) | fixed_carry;
         m->low.at[lane] = x->at[lane] + (y->at[lane] ^ invert) + carry;
     }
     if (op->sets_flags) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             const uint32_t a = x->at[lane], b = y->at[lane] ^ invert, sum = m->low.at[lane];
             m->carry.at[lane] = ((a & b) | ((a | b) & ~sum)) >> 31;
             m->overflow.at[lane] = (a ^ sum) & (b ^ sum);
@@ -150,20 +146,18 @@ static void add(machine *m, const micro_op *op, const row *x, const row *y, bool
 static void reverse(machine *m, const micro_op *op, const row *b)
 {
     static const uint32_t low_groups[] = {0x55555555, 0x33333333, 0x0f0f0f0f, 0x00ff00ff, 0xffff};
-    m->low = *b;
+    copy_row(&m->low, b);
     for (unsigned level = 0; level < 5; level++) {
         const uint32_t size = 1U << level, groups = low_groups[level];
         if (op->mask & size) {
-            FOR_LANES
-            {
+            FOR_LANES (lane) {
                 const uint32_t x = m->low.at[lane];
                 m->low.at[lane] = (x & groups) << size | (x >> size & groups);
             }
         }
     }
     if (op->is_signed) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             m->low.at[lane] = field(m->low.at[lane], 0, 16, true);
         }
     }
@@ -202,8 +196,8 @@ static void compute(machine *m, const micro_op *op, const row *b)
         add(m, op, b, a, true);
         break;
     case OP_SHIFT:
-        shift_row(m, op, a, b, op->sets_flags);
-        m->low = m->shifted;
+        shift_row(m, op, a, true);
+        copy_row(&m->low, &m->shifted);
         break;
     case OP_MERGE:
         EACH_RESULT((a->at[lane] & ~mask) | (b->at[lane] & mask));
@@ -251,16 +245,15 @@ void execute_compute(machine *m, const micro_op *op)
     }
     if (op->kind == OP_MOVE_PAIR) {
         drive(m, COMPONENT_OPERAND_B, &m->operand_b, &m->reg[op->ra]);
-        m->low = *b;
-        m->high = m->reg[op->ra];
+        copy_row(&m->low, b);
+        copy_row(&m->high, &m->reg[op->ra]);
     } else {
         drive_operand_a(m, op->ra);
         drive_operand_a(m, op->ra_high);
         compute(m, op, apply_shift(m, op, b));
     }
     if (op->sets_flags) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             m->negative.at[lane] = m->nonzero.at[lane] = m->low.at[lane];
         }
     }

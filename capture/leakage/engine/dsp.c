@@ -3,8 +3,7 @@
 
 /* Adds a 64-bit expression in `lane` to the accumulator pair. */
 #define EACH_ACCUMULATE(expression)                                                                \
-    FOR_LANES                                                                                      \
-    {                                                                                              \
+    FOR_LANES (lane) {                                                                             \
         const uint64_t sum =                                                                       \
             ((uint64_t)c_high->at[lane] << 32 | c->at[lane]) + (uint64_t)(expression);             \
         m->low.at[lane] = (uint32_t)sum;                                                           \
@@ -51,21 +50,18 @@ static void packed_element(machine *m, const micro_op *op, const row *b, uint32_
     const uint32_t width = op->width, place = ((1U << width) - 1) << lsb;
     const bool is_signed = op->is_signed, subtracts = op->mask >> (lsb / width) & 1;
     const uint32_t invert = -(uint32_t)subtracts;
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         m->high.at[lane] = field(a->at[lane], lsb, width, is_signed) +
                            (field(b->at[lane], lsb, width, is_signed) ^ invert) - invert;
     }
     if (op->kind == OP_PACKED) {
         const int32_t threshold = is_signed || subtracts ? 0 : 1 << width;
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             const uint32_t reached = (int32_t)m->high.at[lane] >= threshold ? place : 0;
             m->greater_equal.at[lane] = (m->greater_equal.at[lane] & ~place) | reached;
         }
     } else if (op->kind == OP_PACKED_SATURATE) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             m->high.at[lane] = (uint32_t)saturate((int32_t)m->high.at[lane], width, is_signed);
         }
     }

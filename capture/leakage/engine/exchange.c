@@ -12,7 +12,7 @@ static uint32_t bytes_in_word(const span *place, uint32_t done)
 static inline void copy_bytes(uint8_t *to, const uint8_t *from, uint32_t bytes)
 {
     if (bytes == 4) {
-        memcpy(to, from, 4);
+        __builtin_memcpy(to, from, 4);
     } else {
         memcpy(to, from, bytes);
     }
@@ -90,15 +90,13 @@ void enter_opening(machine *m)
         row value = m->reg[REG_NONE];
         for (uint32_t share = 0; share < job->shares; share++) {
             const row *part = word_row(m, shares + 4 * (share * words + word));
-            FOR_LANES
-            {
+            FOR_LANES (lane) {
                 value.at[lane] ^= part->at[lane];
             }
         }
         if (pinned) {
             row *first_share = word_row(m, shares + 4 * word);
-            FOR_LANES
-            {
+            FOR_LANES (lane) {
                 first_share->at[lane] ^= value.at[lane] ^ pinned[word];
             }
             fill(&value, pinned[word]);

@@ -11,12 +11,11 @@
 #pragma GCC target("prefer-vector-width=512")
 #endif
 
-#define FOR_LANES _Pragma("omp simd") for (size_t lane = 0; lane < LANES; lane++)
+#define FOR_LANES(lane) _Pragma("omp simd") for (size_t(lane) = 0; (lane) < LANES; (lane)++)
 
 /* Evaluates an expression in `lane` into the low result of the machine `m`. */
 #define EACH_RESULT(expression)                                                                    \
-    FOR_LANES                                                                                      \
-    {                                                                                              \
+    FOR_LANES (lane) {                                                                             \
         m->low.at[lane] = (expression);                                                            \
     }
 
@@ -92,7 +91,6 @@ void write_register(machine *m, unsigned reg, const row *value);
 void flush_samples(machine *m);
 
 /* compute.c, dsp.c */
-const row *read_operand_b(machine *m, const micro_op *op);
 const row *apply_shift(machine *m, const micro_op *op, const row *b);
 void write_flags(machine *m, const row *apsr, uint32_t mask);
 void execute_compute(machine *m, const micro_op *op);
@@ -126,9 +124,16 @@ void taint_step(machine *m, const micro_op *op, bool executes);
 
 static inline void fill(row *x, uint32_t value)
 {
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         x->at[lane] = value;
+    }
+}
+
+/* Assigning the struct would call memcpy or use a string instruction. */
+static inline void copy_row(row *to, const row *from)
+{
+    FOR_LANES (lane) {
+        to->at[lane] = from->at[lane];
     }
 }
 

@@ -89,13 +89,12 @@ static inline location locate(machine *m, const micro_op *op, row *copy)
     location at = {&m->reg[op->rn], op->immediate, false};
     if (op->rm != REG_NONE) {
         const row *index = apply_shift(m, op, &m->reg[op->rm]);
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             copy->at[lane] = at.base->at[lane] + index->at[lane];
         }
         at.base = copy;
     } else if (op->count > 1) {
-        *copy = *at.base;
+        copy_row(copy, at.base);
         at.base = copy;
     }
     at.uniform = is_uniform(at.base);
@@ -224,16 +223,14 @@ static inline void store(machine *m, const micro_op *op, location at, bool cross
         commit_word(m, at, word, value);
         return;
     }
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         const uint32_t shift = lane_shift(at, lane);
         m->low.at[lane] = (word->at[lane] & ~(bits << shift)) | (value->at[lane] & bits) << shift;
     }
     commit_word(m, at, word, &m->low);
     if (crosses) {
         word = open_word(m, next_word(at));
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             const uint32_t shift = 32 - lane_shift(at, lane);
             m->low.at[lane] =
                 (word->at[lane] & ~(bits >> shift)) | (value->at[lane] & bits) >> shift;

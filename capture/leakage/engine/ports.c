@@ -3,8 +3,7 @@
 
 static inline void quarter_round(row *x, size_t a, size_t b, size_t c, size_t d)
 {
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         uint32_t va = x[a].at[lane], vb = x[b].at[lane], vc = x[c].at[lane], vd = x[d].at[lane];
         va += vb;
         vd = rotate_right(vd ^ va, 16);
@@ -30,8 +29,7 @@ static void add_chacha_input(machine *m)
     common[12] = (uint32_t)block;
     common[13] = (uint32_t)(block >> 32);
     for (size_t word = 0; word < 14; word++) {
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             m->rng_block[word].at[lane] += common[word];
         }
     }

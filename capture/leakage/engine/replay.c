@@ -54,8 +54,7 @@ static bool condition_holds(machine *m, const micro_op *op)
     /* Each pair of conditions is a truth table over NZCV; the odd one is its inverse. */
     static const uint16_t truth_tables[] = {0xf0f0, 0xcccc, 0xff00, 0xaaaa, 0x0c0c, 0xaa55, 0x0a05};
     const uint32_t table = truth_tables[op->condition / 2];
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         const uint32_t nzcv = (m->negative.at[lane] >> 31) << 3 |
                               (uint32_t)(m->nonzero.at[lane] == 0) << 2 | m->carry.at[lane] << 1 |
                               m->overflow.at[lane] >> 31;
@@ -83,8 +82,7 @@ static void execute_branch(machine *m, const micro_op *op)
 static void execute_branch_zero(machine *m, const micro_op *op)
 {
     const row *tested = &m->reg[op->rn];
-    FOR_LANES
-    {
+    FOR_LANES (lane) {
         m->low.at[lane] = tested->at[lane] == 0;
     }
     if (common_value(m, &m->low, FAULT_BRANCHES_DIFFER) != op->negate) {

@@ -41,8 +41,7 @@ static void add_to_columns(machine *m)
     size_t used = 0;
     for (size_t i = 0; i < m->pending; i++) {
         used = m->column - first_column + 1;
-        FOR_LANES
-        {
+        FOR_LANES (lane) {
             totals[used - 1][lane] = (int16_t)(totals[used - 1][lane] + m->chunk[i].at[lane]);
         }
         m->column += m->flushed + i + 1 == job->column_ends[m->column];
@@ -89,33 +88,39 @@ static inline sample_row *next_sample(machine *m, component part)
     return &m->chunk[m->pending++];
 }
 
-static inline void sample_distance(machine *m, component part, const row *x, const row *y)
+/* Returns the distance that one lane of the latch moves. */
+static inline uint32_t move(row *latch, const row *value, size_t lane)
 {
-    sample_row *out = next_sample(m, part);
-    if (!out) {
-        return;
-    }
-#pragma omp simd
-    for (size_t i = 0; i < QUARTER; i++) {
-        out->packed[i] = weight(x->at[i] ^ y->at[i]) |
-                         weight(x->at[i + QUARTER] ^ y->at[i + QUARTER]) << 8 |
-                         weight(x->at[i + 2 * QUARTER] ^ y->at[i + 2 * QUARTER]) << 16 |
-                         weight(x->at[i + 3 * QUARTER] ^ y->at[i + 3 * QUARTER]) << 24;
-    }
+    const uint32_t changed = latch->at[lane] ^ value->at[lane];
+    latch->at[lane] = value->at[lane];
+    return weight(changed);
 }
 
 void drive(machine *m, component part, row *latch, const row *value)
 {
-    sample_distance(m, part, latch, value);
-    FOR_LANES
-    {
-        latch->at[lane] = value->at[lane];
+    sample_row *out = next_sample(m, part);
+    if (!out) {
+        copy_row(latch, value);
+        return;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < QUARTER; i++) {
+        out->packed[i] = move(latch, value, i) | move(latch, value, i + QUARTER) << 8 |
+                         move(latch, value, i + 2 * QUARTER) << 16 |
+                         move(latch, value, i + 3 * QUARTER) << 24;
     }
 }
 
 void write_register(machine *m, unsigned reg, const row *value)
 {
-    static const row zero;
-    sample_distance(m, COMPONENT_REGISTER, value, &zero);
+    sample_row *out = next_sample(m, COMPONENT_REGISTER);
+    if (out) {
+#pragma omp simd
+        for (size_t i = 0; i < QUARTER; i++) {
+            out->packed[i] = weight(value->at[i]) | weight(value->at[i + QUARTER]) << 8 |
+                             weight(value->at[i + 2 * QUARTER]) << 16 |
+                             weight(value->at[i + 3 * QUARTER]) << 24;
+        }
+    }
     drive(m, COMPONENT_OVERWRITE, &m->reg[reg], value);
 }
