@@ -1,0 +1,25 @@
+/* Conversions between arithmetic and bitsliced Boolean sharings (Bronchain and Cassiers 2022).
+ * Security: PINI at order HS_SHARES - 1.
+ * Draws:    what their adders draw. An A2B of n shares converts each half and merges them.
+ * Aliasing: none, but the Boolean side of an A2B may be masking->number. */
+#ifndef HS_MASKING_CONVERT_H
+#define HS_MASKING_CONVERT_H
+
+#include "masking/plane.h"
+
+/* Planes 0 .. 22 of `out` hold x in [0, q), and plane 23 holds zero.
+ * The shares of x come in [0, q), and leave in [-q, q) with the same value mod q. */
+void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking);
+
+/* out = top - x mod q, as FIPS 204 packs y, s1 and s2; 0 <= top < q, and the `bits` <= 23 planes
+ * of x hold values below q. Shares leave in [-q, q). Also draws 320 words for each share but one. */
+void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits, hs_masking *masking);
+
+/* The first HS_SMALL_BITS planes of `out` hold x. */
+void hs_a2b_small(hs_sliced *out, const hs_small_poly *x, hs_masking *masking);
+
+/* out = sign * (top - x) mod 2^HS_SMALL_BITS, for sign = 1 or -1 and bits <= HS_SMALL_BITS. */
+void hs_b2a_small(hs_small_poly *out, int sign, int32_t top, const hs_plane *x, unsigned bits,
+                  hs_masking *masking);
+
+#endif

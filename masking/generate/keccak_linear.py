@@ -1,0 +1,45 @@
+"""hs_keccak_share_linear: theta, rho and pi on one share, for three shares or more."""
+
+from .gates import Chi
+from .theta import (
+    COLUMNS,
+    POSITIONS,
+    FreeRegisters,
+    Position,
+    column_parities,
+    effect_sources,
+    load_word,
+    rho_pi_source,
+    theta_effect,
+)
+from .thumb import REGISTERS, Word, combine, emit, function, realign, saved_registers, word_at
+
+
+def generate() -> None:
+    free = FreeRegisters(REGISTERS[1:])
+    moves = {rho_pi_source(*target)[0]: target for target in POSITIONS}
+
+    def load(position: Position) -> Word:
+        return Word(load_word(free, word_at("r0", POSITIONS.index(position))))
+
+    def store(word: Word, target: Position) -> None:
+        x, y, half = target
+        realign(word.rotated_left(rho_pi_source(*target)[1]))
+        for copy in range(2 * x + half, Chi.ROW_WORDS, 10):
+            emit("str", word.register, word_at("r0", Chi.STATE_WORDS + y * Chi.ROW_WORDS + copy))
+        free.release(word)
+
+    with function("hs_keccak_share_linear"), saved_registers():
+        parities = column_parities(load, free)
+        # Neighbours in this order have a parity in common, which frees a register at each step.
+        order = [(2 * step % 5, step % 2) for step in range(len(COLUMNS))]
+        for done, (x, half) in enumerate(order, start=1):
+            effect = theta_effect(free.take(), parities, x, half)
+            needed = {source for column in order[done:] for source in effect_sources(*column)}
+            free.release(*(parities.pop(column) for column in sorted(parities.keys() - needed)))
+            waiting = [(x, y, half) for y in range(5)]
+            while waiting:
+                burst, waiting = waiting[: len(free)], waiting[len(free) :]
+                for position, word in [(position, load(position)) for position in burst]:
+                    store(combine("eor", word.register, word, effect), moves[position])
+            free.release(effect)

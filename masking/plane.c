@@ -1,0 +1,35 @@
+#include "masking/plane.h"
+
+#include "masking/sharewise.h"
+
+const hs_plane hs_plane_zeros = {{{0}}};
+const hs_plane hs_plane_ones = {{{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U}}};
+
+void hs_plane_all(hs_plane *all, hs_plane *x, hs_masks *masks) {
+    uint32_t *const word = x->share[0];
+    for (unsigned g = 1; g < HS_PLANE_WORDS; g++) {
+        hs_kernel_and_word(word, word + g, hs_masks_draw(masks, HS_SHARE_PAIRS), all->share[0], 16);
+    }
+    /* Each step ANDs word 0 with its own rotation, and leaves the next one in a spent word. */
+    const uint32_t *rotated = all->share[0];
+    for (unsigned rotation = 8, g = 1; rotation > 0; rotation /= 2, g++) {
+        hs_kernel_and_word(word, rotated, hs_masks_draw(masks, HS_SHARE_PAIRS), word + g, rotation);
+        rotated = word + g;
+    }
+    hs_plane_copy(all, &hs_plane_zeros);
+    hs_kernel_and_word(word, rotated, hs_masks_draw(masks, HS_SHARE_PAIRS), all->share[0], 0);
+}
+
+void hs_renew_words(uint32_t *shares, size_t stride, size_t words, hs_masks *masks) {
+    enum { CHUNK = 56 }; /* small enough that little of a pool is dropped */
+    for (size_t done = 0; done < words; done += CHUNK) {
+        const size_t count = words - done < CHUNK ? words - done : CHUNK;
+        for (unsigned i = 1; i < HS_SHARES; i++) {
+            const uint32_t *mask = hs_masks_draw(masks, count);
+            hs_share_xor(shares + done, mask, count);
+            hs_leave_domain();
+            hs_share_xor(shares + i * stride + done, mask, count);
+            hs_leave_domain();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+#include <string.h>
+
+#include "masking/masks.h"
+
+static void mix(uint32_t *x, unsigned sum, unsigned addend, unsigned target, unsigned rotation) {
+    x[sum] += x[addend];
+    x[target] ^= x[sum];
+    x[target] = x[target] << rotation | x[target] >> (32 - rotation);
+}
+
+void hs_chacha8(uint32_t *out, uint32_t input[HS_CHACHA_WORDS], size_t blocks) {
+    for (; blocks > 0; blocks--, out += HS_CHACHA_WORDS, input[12]++) {
+        memcpy(out, input, HS_CHACHA_WORDS * sizeof *out);
+        for (unsigned round = 0; round < 8; round++) {
+            const unsigned slant = round % 2; /* columns, then diagonals */
+            for (unsigned a = 0; a < 4; a++) {
+                const unsigned b = 4 + (a + slant) % 4;
+                const unsigned c = 8 + (a + 2 * slant) % 4;
+                const unsigned d = 12 + (a + 3 * slant) % 4;
+                mix(out, a, b, d, 16);
+                mix(out, c, d, b, 12);
+                mix(out, a, b, d, 8);
+                mix(out, c, d, b, 7);
+            }
+        }
+        for (unsigned j = 0; j < HS_CHACHA_WORDS; j++) {
+            out[j] += input[j];
+        }
+    }
+}

@@ -1,0 +1,21 @@
+/* Transposes one share between coefficients and planes. Share-wise: see shares.h. */
+#ifndef HS_MASKING_SLICE_H
+#define HS_MASKING_SLICE_H
+
+#include "masking/shares.h"
+
+/* The low `bits` <= 24 bits of each coefficient, two's complement. Planes are written in eights. */
+void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits);
+void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in);
+
+/* Unsigned values from `bits` planes: at most 24, or 8 for bytes. */
+void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits);
+void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits);
+void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share);
+
+/* The bit of one coefficient in a plane's worth of words. */
+static inline unsigned hs_plane_bit(const uint32_t words[HS_PLANE_WORDS], unsigned coefficient) {
+    return words[coefficient / 32] >> (8 * (coefficient % 4) + coefficient % 32 / 4) & 1;
+}
+
+#endif
