@@ -114,9 +114,10 @@ class Benchmark:
     measurements: Sequence[Measurement]
 
     def table(self, section: str, style: str = "simple") -> str:
-        """One section in a style of `tabulate`, cycles in thousands; empty if it has no figure."""
+        """One section in a style of `tabulate`; empty if it has no figure."""
         columns: dict[str, dict[str, str]] = {}
         units = []
+        divisor, cycles = (1, "cycles") if section == GADGETS else (1000, "kcycles")
         for measurement in self.measurements:
             for figure in measurement.figures():
                 if figure.section != section:
@@ -126,7 +127,7 @@ class Benchmark:
                     column += " published"
                 elif figure.source == "published":
                     row = "The same, published"
-                columns.setdefault(column, {})[row] = _format(figure)
+                columns.setdefault(column, {})[row] = _format(figure, divisor)
                 units.append(figure.unit)
             if section == MEMORY:
                 columns[measurement.label]["Board"] = measurement.board
@@ -134,7 +135,7 @@ class Benchmark:
             return ""
         names = max(columns.values(), key=len)
         rows = [[name, *(cells.get(name, "") for cells in columns.values())] for name in names]
-        unit = f"kcycles, {self.measurements[0].source}" if "cycles" in units else units[0]
+        unit = f"{cycles}, {self.measurements[0].source}" if "cycles" in units else units[0]
         return tabulate(
             rows,
             [f"{section} ({unit})", *columns],
@@ -179,7 +180,7 @@ class Benchmark:
         return "\n\n".join([f"ML-DSA-{first.set}{control}", self.tables(), "\n".join(notes)])
 
 
-def _format(figure: Figure) -> str:
-    if figure.unit == "cycles":
-        return f"{figure.value / 1000:,.1f}"
+def _format(figure: Figure, cycles_divisor: int) -> str:
+    if figure.unit == "cycles" and cycles_divisor > 1:
+        return f"{figure.value / cycles_divisor:,.1f}"
     return f"{figure.value:,}{'%' if figure.unit == '%' else ''}"

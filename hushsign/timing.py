@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from hushsign.analysis import cycles
@@ -22,13 +23,13 @@ from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.hardware import connect
+from hushsign.capture.operations import WHOLE, find_operation
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.shares import key_bytes
 
 # One public key and one rnd for all builds, so that they do the same work.
 _SEED = bytes(range(32))
 _RND = bytes(32)
-_WHOLE_OPERATIONS = ("sign", "keygen")
 _GENERATOR = "hs_chacha8"
 _GENERATOR_BLOCKS_ARGUMENT = 2
 _WORDS_PER_BLOCK = 16
@@ -99,12 +100,7 @@ def _measure_emulated(mu: bytes, signatures: int, firmware: Firmware) -> Measure
 def _measure_totals(device: Device[Any], mu: bytes) -> Measurement:
     """Read the target's own cycle counter, and leave the benchmark key loaded."""
     config = device.config
-    gadgets = {}
-    for name, operation in sorted(device.operations.items()):
-        if name not in _WHOLE_OPERATIONS:
-            # Gadgets take the same time on any input.
-            device.run(name, bytes(operation.input_bytes))
-            gadgets[name] = device.cycles()
+    gadgets = {name: _run_gadget(device, name) for name in sorted(device.operations.keys() - WHOLE)}
     public_key = device.keygen(_SEED).public_key
     keygen = device.cycles()
     signature = device.sign_mu(mu, _RND)
@@ -126,6 +122,14 @@ def _measure_totals(device: Device[Any], mu: bytes) -> Measurement:
         },
         expected_attempts=Work.expected(PARAMETERS[config.set]).attempts,
     )
+
+
+def _run_gadget(device: Device[Any], name: str) -> int:
+    operation = find_operation(name, device.config)
+    data = operation.random_input(device.config, np.random.default_rng(0))
+    if not operation.is_correct(device.config, data, device.run(name, data)):
+        raise HushsignError(f"{name} gave a wrong result in {device.config}")
+    return device.cycles()
 
 
 def _check_model(device: Device[EmulatedBoard], model: CostModel, signatures: int) -> Sample:

@@ -16,4 +16,4 @@ def vectors():
         pytest.skip("HUSHSIGN_VECTORS does not name the folder of test vectors")
     if not Path(folder).is_dir():
         pytest.fail(f"HUSHSIGN_VECTORS names {folder}, which is not a folder")
-    return Path(folder)
+    return Path(folder).resolve()

@@ -24,8 +24,10 @@ TYPING_TREE := build/typing/hushsign
 lint-types: $(INSTALLED)
 	@rm -rf $(TYPING_TREE) && mkdir -p $(TYPING_TREE)
 	@cd $(TYPING_TREE) && ln -s $(addprefix ../../../,analysis capture cli hushsign/*.py*) .
-	cd $(dir $(TYPING_TREE)) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --package hushsign
-	MYPYPATH=firmware/core/armv7m $(BIN)/mypy $$(find firmware gadgets masking -name '*.py')
+	@ln -sfn ../../tools $(dir $(TYPING_TREE))
+	cd $(dir $(TYPING_TREE)) && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
+	    --package hushsign --package tools
+	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
 lint-c: setup
 	@$(if $(C_FILES),$(BIN)/clang-format --dry-run --Werror $(C_FILES))

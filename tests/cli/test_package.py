@@ -14,7 +14,7 @@ PACKAGED = ("analysis", "capture", "cli", "firmware", "gadgets", "hushsign", "ma
 
 
 def sources(folder):
-    files = (path for path in (ROOT / folder).rglob("*") if path.is_file())
+    files = (path for path in (ROOT / folder).rglob("[!.]*") if path.is_file())
     return [path for path in files if "__pycache__" not in path.parts]
 
 
