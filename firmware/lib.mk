@@ -36,11 +36,15 @@ ifeq ($(strip $(OUT)),)
 $(error OUT must name a directory)
 endif
 
-CPU_FLAGS_cortex-m4f := -mthumb -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16
+# The compiler must not spill a share to the FPU.
+CPU_FLAGS_cortex-m4f := -mthumb -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16 \
+	-mgeneral-regs-only
 CPU_FLAGS_cortex-m4 := -mthumb -mcpu=cortex-m4 -mfloat-abi=soft
 CPU_FLAGS_cortex-m3 := -mthumb -mcpu=cortex-m3 -mfloat-abi=soft
 CPU_FLAGS_host := -fPIC
 CPU_FLAGS := $(CPU_FLAGS_$(CPU))
+# The M3 has the portable ring arithmetic, which uses no long multiply.
+RING := $(if $(filter cortex-m4%,$(CPU)),m4,portable)
 SANITIZE_FLAGS_1 := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 ifeq ($(CPU),host)
@@ -62,23 +66,25 @@ FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS))
 	"$$($(LIB_CC) --version)" | cksum))
 OBJECT_ROOT := $(if $(word 2,$(OUT)),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
-SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE)
+SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
+	-Ifirmware/core/$(RING)
 LIB_INCLUDES := -I$(BUILD) $(SOURCE_INCLUDES)
 CONFIG_HEADER := $(BUILD)/hushsign_config.h
 
-# Each CPU's kernels. A name that ends in .py is a generator, and stands for what it prints.
-PORTABLE_RING := portable/ntt.c portable/product.c portable/ntt_twiddles.c.py
-M4_RING := m4/ntt.S m4/product.S m4/ntt_twiddles.c.py
-ARMV7M_KERNELS := armv7m/keccak_permute.S.py armv7m/wipe.S
-KERNELS_host := $(PORTABLE_RING) portable/keccak_permute.c portable/wipe.c
-KERNELS_cortex-m3 := $(PORTABLE_RING) $(ARMV7M_KERNELS)
-KERNELS_cortex-m4 := $(M4_RING) $(ARMV7M_KERNELS)
-KERNELS_cortex-m4f := $(KERNELS_cortex-m4)
-KERNELS := $(addprefix firmware/core/,$(KERNELS_$(CPU)))
+# Each CPU's kernels.
+RING_SOURCES_portable := portable/ntt.c portable/product.c
+RING_SOURCES_m4 := m4/ntt.S m4/product.S
+KERNELS := $(RING_SOURCES_$(RING))
+GENERATED_SOURCES := $(BUILD)/core_tables.c
+ifeq ($(CPU),host)
+KERNELS += portable/keccak_permute.c portable/wipe.c
+else
+KERNELS += armv7m/wipe.S
+GENERATED_SOURCES += $(BUILD)/keccak_permute.S
+endif
 
-LIB_SOURCES := $(filter-out %.py,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
+LIB_SOURCES := $(addprefix firmware/core/,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
 	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c))
-GENERATED_SOURCES := $(patsubst %.py,$(BUILD)/%,$(filter %.py,$(KERNELS)))
 ifeq ($(PROFILE),masked)
 include masking/sources.mk
 endif
@@ -105,9 +111,13 @@ $(call object_of,$1): $1 $(CONFIG_HEADER) | $(filter-out %.c %.S,$(GENERATED_SOU
 endef
 $(foreach source,$(COMPILED_SOURCES),$(eval $(call compile_rule,$(source))))
 
-$(BUILD)/firmware/core/%: firmware/core/%.py
+$(BUILD)/core_tables.c: firmware/core/generate/tables.py
 	@mkdir -p $(@D)
-	@$(PYTHON) $< > $@
+	@$(PYTHON) $< keccak $(RING)-ntt > $@
+
+$(BUILD)/keccak_permute.S: $(wildcard firmware/core/generate/*.py)
+	@mkdir -p $(@D)
+	@$(PYTHON) -B -m firmware.core.generate.permutation > $@
 
 # $(call print_config,workspace bytes)
 print_config = printf '%s\n' '/* The configuration that libhushsign.a was built with. */' \

@@ -14,7 +14,7 @@ typedef struct {
     int32_t coeff[HS_N];
 } hs_poly;
 
-/* FIPS 204 algorithm 41, in place. |in| < q, |out| < 9q. */
+/* FIPS 204 algorithm 41, in place. |in| <= q, |out| < 9q. */
 void hs_ntt(hs_poly *poly);
 
 /* Algorithm 42 times 2^32, which cancels the 2^-32 of one product. |in| < q, |out| < q. */
@@ -24,7 +24,7 @@ void hs_inverse_ntt(hs_poly *poly);
  * several terms; |out| < q. out may be any one of the input polynomials. */
 void hs_pointwise_product(hs_poly *out, const hs_poly *a, const hs_poly *v);
 void hs_row_product(hs_poly *out, const hs_poly a_row[HS_L], const hs_poly v[HS_L]);
-/* One more term, for verification's A z - c t1. There |a| < 9q. */
+/* One more term, for verification's A z - c t1. Its |a| may reach 9q. */
 void hs_augmented_row_product(hs_poly *out, const hs_poly a_row[HS_L + 1],
                               const hs_poly v[HS_L + 1]);
 

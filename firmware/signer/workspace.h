@@ -2,6 +2,7 @@
 #ifndef HS_SIGNER_WORKSPACE_H
 #define HS_SIGNER_WORKSPACE_H
 
+#include "core/shake.h"
 #include "signer/profile.h"
 
 /* Everything in a workspace that can be secret. */
@@ -23,11 +24,14 @@ typedef struct {
     hs_poly opened; /* z or r0 */
     hs_poly ct0;
     _Alignas(uint32_t) uint8_t w1[HS_K][HS_N];
+    hs_shake commitment_hash;
 } hs_sign_workspace;
 
 typedef struct {
-    hs_poly row[HS_L + 1];    /* a row of A, then -t1 2^13 */
-    hs_poly vector[HS_L + 1]; /* z, then c */
+    hs_poly row[HS_L + 1];    /* a row of A, then t1 */
+    hs_poly vector[HS_L + 1]; /* z, then -2^13 c */
+    _Alignas(uint32_t) uint8_t w1[HS_N];
+    hs_shake commitment_hash;
 } hs_verify_workspace;
 
 typedef union {

@@ -2,9 +2,11 @@
 #ifndef HS_SIGNER_PLAIN_PROFILE_STATE_H
 #define HS_SIGNER_PLAIN_PROFILE_STATE_H
 
+#include "core/poly.h"
 #include "core/shake.h"
 #include "hushsign.h"
-#include "signer/plain/sparse.h"
+
+#define HS_SECRET_PAIRS ((HS_K + HS_L + 1) / 2)
 
 typedef struct {
     const hushsign_entropy *entropy;
@@ -13,14 +15,12 @@ typedef struct {
     hs_poly transformed[HS_L];             /* the NTT of s1 or of y */
     hs_poly y[HS_L];                       /* y, then z */
     hs_poly w[HS_K];                       /* w, then w0, then r0 */
-    hs_small_poly s1[HS_L];
-    hs_small_poly s2[HS_K];
-    hs_sparse_challenge challenge;
-    union {
-        uint8_t packed_y[HS_Z_BYTES];
-        hs_poly fields;
-        hs_sparse_product product;
-    } scratch;
+    hs_poly pairs[HS_SECRET_PAIRS];        /* the NTT of s2 then s1, two polynomials in each */
+    hs_poly challenge;                     /* its NTT */
+    hs_poly scratch;
 } hs_profile;
+
+/* Starts SHAKE256(long_seed || counter), the stream of ExpandS and of ExpandMask. */
+void hs_plain_start_stream(hs_profile *profile, uint16_t counter);
 
 #endif

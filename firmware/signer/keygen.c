@@ -1,0 +1,64 @@
+/* ML-DSA.KeyGen (FIPS 204 algorithms 1 and 6), with one row of A in memory at a time. */
+#include "core/rounding.h"
+#include "core/sample.h"
+#include "signer/cleanup.h"
+#include "signer/encoding.h"
+
+/* Overwrites t and scratch. */
+static void pack_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hs_poly *t, hs_poly *scratch)
+{
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < HS_N; i++) {
+        hs_parts parts = hs_power2round(t->coeff[i]);
+        t->coeff[i] = parts.high;
+        scratch->coeff[i] = (1 << (HS_T0_BITS - 1)) - parts.low;
+    }
+    hs_pack(t1, t, HS_T1_BITS);
+    hs_pack(t0, scratch, HS_T0_BITS);
+}
+
+HS_SECRET_FRAME int generate(hs_public_key *public_key, hushsign_key *key,
+                             const hushsign_seed *seed, const hushsign_entropy *entropy,
+                             hs_keygen_workspace *work)
+{
+    hs_profile *profile = &work->secrets.profile;
+    int result = hs_profile_begin(profile, entropy);
+    if (result == HUSHSIGN_OK && seed == NULL) {
+        result = hs_profile_draw_seed(profile, &work->secrets.seed);
+        seed = &work->secrets.seed;
+    }
+    if (result != HUSHSIGN_OK) {
+        return result;
+    }
+
+    hs_profile_expand_seed(profile, key, seed);
+    memcpy(public_key->rho, key->rho, HS_SEED_BYTES);
+    for (unsigned column = 0; column < HS_L; column++) {
+        hs_profile_sample_s1(profile, key, column);
+    }
+    for (size_t row = 0; row < HS_K; row++) {
+        result = hs_profile_status(profile);
+        if (result != HUSHSIGN_OK) {
+            return result;
+        }
+        hs_expand_a_row(work->a_row, key->rho, row);
+        hs_profile_open_t(profile, key, row, work->a_row, &work->t);
+        pack_t(public_key->t1[row], &key->t0[row * HS_T0_BYTES], &work->t, &work->a_row[0]);
+    }
+    hushsign_hash_public_key(key->tr, (const uint8_t *)public_key);
+    return hs_profile_status(profile);
+}
+
+int hushsign_keygen(uint8_t public_key[HUSHSIGN_PUBLIC_KEY_BYTES], hushsign_key *key,
+                    const hushsign_seed *seed, const hushsign_entropy *entropy,
+                    hushsign_workspace *workspace)
+{
+    int result = HUSHSIGN_ERROR_ARGUMENT;
+    if (public_key != NULL && key != NULL && workspace != NULL) {
+        result = generate((hs_public_key *)public_key, key, seed, entropy,
+                          &hs_workspace_of(workspace)->keygen);
+        hs_wipe_secrets(workspace);
+    }
+    hs_discard_on_error(result, key, sizeof *key);
+    return hs_discard_on_error(result, public_key, HUSHSIGN_PUBLIC_KEY_BYTES);
+}

@@ -1,0 +1,12 @@
+#ifndef HS_SIGNER_MESSAGE_H
+#define HS_SIGNER_MESSAGE_H
+
+#include "hushsign.h"
+
+/* mu of a whole message, after checking the caller's pointers and the context's length. */
+HUSHSIGN_MUST_CHECK int hs_hash_message(uint8_t mu[HUSHSIGN_MU_BYTES],
+                                        const uint8_t tr[HUSHSIGN_TR_BYTES], const uint8_t *message,
+                                        size_t message_bytes, const uint8_t *context,
+                                        size_t context_bytes);
+
+#endif

@@ -1,0 +1,71 @@
+/* pqm4's interface. It is an object of its own, so only its users need randombytes. */
+#include "api.h"
+#include "core/entropy.h"
+#include "signer/cleanup.h"
+#include "signer/message.h"
+
+static int fill_from_randombytes(void *context, uint8_t *out, size_t bytes)
+{
+    (void)context;
+    return randombytes(out, bytes);
+}
+
+static const hushsign_entropy entropy = {.fill = fill_from_randombytes};
+
+/* Known-answer harnesses expect xi or rnd to be the first 32 bytes drawn. */
+static int draw_clear_seed(hushsign_seed *seed)
+{
+    hs_wipe(seed, sizeof *seed);
+    return hs_entropy_read(&entropy, seed->share[0], HS_SEED_BYTES / 4);
+}
+
+int crypto_sign_keypair(uint8_t *pk, uint8_t *sk)
+{
+    hushsign_workspace workspace;
+    hushsign_key key;
+    hushsign_seed xi;
+    int result = sk == NULL ? HUSHSIGN_ERROR_ARGUMENT : draw_clear_seed(&xi);
+    if (result == HUSHSIGN_OK) {
+        result = hushsign_keygen(pk, &key, &xi, &entropy, &workspace);
+    }
+    if (result == HUSHSIGN_OK) {
+        hushsign_key_join(sk, &key);
+    }
+    hs_wipe(&key, sizeof key);
+    hs_wipe(&xi, sizeof xi);
+    hs_discard_on_error(result, sk, CRYPTO_SECRETKEYBYTES);
+    return hs_discard_on_error(result, pk, CRYPTO_PUBLICKEYBYTES);
+}
+
+int crypto_sign_signature_ctx(uint8_t *sig, size_t *siglen, const uint8_t *m, size_t mlen,
+                              const uint8_t *ctx, size_t ctxlen, const uint8_t *sk)
+{
+    hushsign_workspace workspace;
+    hushsign_key key;
+    hushsign_seed rnd;
+    uint8_t mu[HUSHSIGN_MU_BYTES];
+    int result = siglen == NULL ? HUSHSIGN_ERROR_ARGUMENT : draw_clear_seed(&rnd);
+    if (result == HUSHSIGN_OK) {
+        result = hushsign_key_split(&key, sk, &entropy, &workspace);
+    }
+    if (result == HUSHSIGN_OK) {
+        result = hs_hash_message(mu, key.tr, m, mlen, ctx, ctxlen);
+    }
+    if (result == HUSHSIGN_OK) {
+        result = hushsign_sign_mu(sig, &key, mu, &rnd, &entropy, &workspace);
+    }
+    hs_wipe(&key, sizeof key);
+    hs_wipe(&rnd, sizeof rnd);
+    if (siglen != NULL) {
+        *siglen = result == HUSHSIGN_OK ? CRYPTO_BYTES : 0;
+    }
+    return hs_discard_on_error(result, sig, CRYPTO_BYTES);
+}
+
+int crypto_sign_verify_ctx(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
+                           const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
+{
+    /* Verification touches only this much of a workspace. */
+    _Alignas(hushsign_workspace) hs_verify_workspace workspace;
+    return hushsign_verify(sig, siglen, pk, m, mlen, ctx, ctxlen, (hushsign_workspace *)&workspace);
+}

@@ -1,0 +1,158 @@
+/* ML-DSA.Sign (FIPS 204 algorithms 2 and 7): the one signing loop, for every profile. */
+#include "core/sample.h"
+#include "signer/cleanup.h"
+#include "signer/encoding.h"
+#include "signer/message.h"
+
+/* A valid key is rejected this often with probability below 2^-256 (FIPS 204 appendix C). */
+#define MAX_ATTEMPTS 1000
+_Static_assert(HS_L *MAX_ATTEMPTS <= UINT16_MAX, "ExpandMask's counter must not repeat");
+
+/* Samples y, and derives the commitment and the challenge from w1. */
+static void commit(hs_signature *signature, const uint8_t mu[HUSHSIGN_MU_BYTES], unsigned attempt,
+                   hs_sign_workspace *work)
+{
+    hs_profile *profile = &work->secrets.profile;
+    for (unsigned column = 0; column < HS_L; column++) {
+        hs_profile_sample_y(profile, column, (uint16_t)((attempt * HS_L) + column));
+    }
+    hs_commitment_init(&work->commitment_hash, mu);
+    for (unsigned row = 0; row < HS_K; row++) {
+        hs_profile_multiply_row(profile, row, work->a[row]);
+        hs_profile_decompose(profile, row, work->w1[row]);
+        hs_commitment_add_row(&work->commitment_hash, work->w1[row]);
+    }
+    hs_commitment_final(signature->commitment, &work->commitment_hash);
+    hs_sample_in_ball(&work->challenge, signature->commitment);
+    hs_profile_set_challenge(profile, &work->challenge);
+}
+
+/* r0 comes first because it fails more often. */
+static bool norms_pass(hs_profile *profile)
+{
+    for (unsigned row = 0; row < HS_K; row++) {
+        if (!hs_profile_r0_passes(profile, row)) {
+            return false;
+        }
+    }
+    for (unsigned column = 0; column < HS_L; column++) {
+        if (!hs_profile_z_passes(profile, column)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Opens z and r0 and completes the signature. False if the hints reject the attempt. */
+static bool respond(hs_signature *signature, const hushsign_key *key, hs_sign_workspace *work)
+{
+    hs_profile *profile = &work->secrets.profile;
+    for (unsigned column = 0; column < HS_L; column++) {
+        hs_profile_open_z(profile, column, &work->opened);
+        hs_pack_z(signature->z[column], &work->opened);
+    }
+    hs_ntt(&work->challenge);
+    hs_wipe(&signature->hints, sizeof signature->hints);
+    for (size_t row = 0; row < HS_K; row++) {
+        hs_unpack_t0(&work->ct0, &key->t0[row * HS_T0_BYTES]);
+        hs_ntt(&work->ct0);
+        hs_pointwise_product(&work->ct0, &work->ct0, &work->challenge);
+        hs_inverse_ntt(&work->ct0);
+        hs_profile_open_r0(profile, row, &work->opened);
+        if (!hs_hints_append_row(&signature->hints, row, &work->opened, &work->ct0,
+                                 work->w1[row])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
+                   const hushsign_entropy *entropy, hs_sign_workspace *work)
+{
+    hs_profile *profile = &work->secrets.profile;
+    int result = hs_profile_begin(profile, entropy);
+    if (result == HUSHSIGN_OK && rnd == NULL) {
+        result = hs_profile_draw_seed(profile, &work->secrets.seed);
+        rnd = &work->secrets.seed;
+    }
+    if (result == HUSHSIGN_OK) {
+        result = hs_profile_load_key(profile, key);
+    }
+    if (result == HUSHSIGN_OK) {
+        hs_profile_derive_nonce_seed(profile, key, rnd, mu);
+        for (unsigned row = 0; row < HS_K; row++) {
+            hs_expand_a_row(work->a[row], key->rho, row);
+        }
+        result = hs_profile_status(profile);
+    }
+    return result;
+}
+
+HS_SECRET_FRAME int sign(hs_signature *signature, hushsign_key *key,
+                         const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
+                         const hushsign_entropy *entropy, hs_sign_workspace *work)
+{
+    hs_profile *profile = &work->secrets.profile;
+    int result = prepare(key, mu, rnd, entropy, work);
+    for (unsigned attempt = 0; result == HUSHSIGN_OK; attempt++) {
+        if (attempt == MAX_ATTEMPTS) {
+            return HUSHSIGN_ERROR_ATTEMPTS;
+        }
+        commit(signature, mu, attempt, work);
+        if (norms_pass(profile) && hs_profile_status(profile) == HUSHSIGN_OK &&
+            respond(signature, key, work)) {
+            return hs_profile_status(profile);
+        }
+        result = hs_profile_status(profile);
+    }
+    return result;
+}
+
+int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                     const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
+                     const hushsign_entropy *entropy, hushsign_workspace *workspace)
+{
+    int result = HUSHSIGN_ERROR_ARGUMENT;
+    if (signature != NULL && key != NULL && mu != NULL && workspace != NULL) {
+        result = sign((hs_signature *)signature, key, mu, rnd, entropy,
+                      &hs_workspace_of(workspace)->sign);
+        hs_wipe_secrets(workspace);
+    }
+    return hs_discard_on_error(result, signature, HUSHSIGN_SIGNATURE_BYTES);
+}
+
+static int sign_message(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                        const uint8_t *message, size_t message_bytes, const uint8_t *context,
+                        size_t context_bytes, const hushsign_seed *rnd,
+                        const hushsign_entropy *entropy, hushsign_workspace *workspace)
+{
+    uint8_t mu[HUSHSIGN_MU_BYTES];
+    int result = HUSHSIGN_ERROR_ARGUMENT;
+    if (key != NULL) {
+        result = hs_hash_message(mu, key->tr, message, message_bytes, context, context_bytes);
+    }
+    if (result != HUSHSIGN_OK) {
+        return hs_discard_on_error(result, signature, HUSHSIGN_SIGNATURE_BYTES);
+    }
+    return hushsign_sign_mu(signature, key, mu, rnd, entropy, workspace);
+}
+
+int hushsign_sign(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                  const uint8_t *message, size_t message_bytes, const uint8_t *context,
+                  size_t context_bytes, const hushsign_entropy *entropy,
+                  hushsign_workspace *workspace)
+{
+    return sign_message(signature, key, message, message_bytes, context, context_bytes, NULL,
+                        entropy, workspace);
+}
+
+int hushsign_sign_deterministic(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                                const uint8_t *message, size_t message_bytes,
+                                const uint8_t *context, size_t context_bytes,
+                                const hushsign_entropy *entropy, hushsign_workspace *workspace)
+{
+    static const hushsign_seed zero_rnd;
+    return sign_message(signature, key, message, message_bytes, context, context_bytes, &zero_rnd,
+                        entropy, workspace);
+}
