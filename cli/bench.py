@@ -42,7 +42,6 @@ def run(args: argparse.Namespace) -> Exit:
         hardware=args.hardware,
         signatures=args.signatures,
     )
-    report(args, str(benchmark), benchmark.to_dict())
     if args.csv:
         with output_file(args.csv, overwrite=args.force) as stream:
             stream.write(benchmark.to_csv().encode())
@@ -51,6 +50,7 @@ def run(args: argparse.Namespace) -> Exit:
 
         with output_file(args.plot, overwrite=args.force) as stream:
             plot_cycles(benchmark, stream)
+    report(args, str(benchmark), benchmark.to_dict())
     return Exit.OK
 
 

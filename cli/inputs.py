@@ -10,7 +10,11 @@ from hushsign.capture.errors import InputError
 
 
 def open_message(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdin.buffer) if args.message == "-" else Path(args.message).open("rb")
+    if args.message != "-":
+        return Path(args.message).open("rb")
+    if sys.stdin is None:
+        raise InputError("--in - reads standard input, which is closed")
+    return nullcontext(sys.stdin.buffer)
 
 
 def check_set(args: argparse.Namespace, key_set: int) -> None:

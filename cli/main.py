@@ -50,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     try:
         return int(args.run(args))
+    except BrokenPipeError:  # as after `| head`
+        return Exit.ERROR
     except (HushsignError, OSError, ValueError, MemoryError) as error:
         print(f"hushsign: error: {_cause(error)}", file=sys.stderr)
         return Exit.ERROR
