@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hushsign.capture.emulator.records import Memory, Snapshot
 from hushsign.capture.errors import InputError
+from hushsign.capture.leakage import native
 from hushsign.capture.leakage.native import constants as c
 from hushsign.capture.leakage.native import ffi
 from hushsign.capture.leakage.operands import REGISTERS
@@ -93,8 +94,9 @@ class Job:
             self.fields.pins = self.pointer("uint32_t", reference.pins)
             self.fields.pin_words = len(reference.pins)
 
-    def run(self, library: Any, *journals: str) -> list[NDArray[np.uint8]]:
+    def run(self, *journals: str) -> list[NDArray[np.uint8]]:
         """Run, and return the content of the named journals."""
+        library = native.library(native.lanes_for(self.traces))
         logs = [ffi.gc(ffi.new("journal *"), library.replay_release) for _ in journals]
         for name, log in zip(journals, logs, strict=True):
             setattr(self.fields, name, log)
@@ -160,16 +162,14 @@ class Job:
         raise InputError(f"no memory is at {address:#010x}")
 
 
-def read_transcripts(
-    journal: NDArray[np.uint8], traces: int, lanes: int
-) -> list[tuple[Opening, ...]]:
+def read_transcripts(journal: NDArray[np.uint8], traces: int) -> list[tuple[Opening, ...]]:
     """Sort a journal of openings by trace."""
     words = journal.view(np.uint32)
     transcripts: list[list[Opening]] = [[] for _ in range(traces)]
     cursor = 0
     while cursor < len(words):
         reason, count, first = words[cursor : cursor + 3].tolist()
-        active = min(lanes, traces - first)
+        active = min(native.lanes_for(traces), traces - first)
         rows = words[cursor + 3 :][: active * count].reshape(active, count)
         for trace, row in enumerate(rows, first):
             transcripts[trace].append(Opening(reason, row))

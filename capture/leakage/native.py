@@ -10,8 +10,8 @@ from cffi import FFI
 
 from hushsign.capture.build import build_native, digest
 
-LANES = 128
-"""Traces in one pass. A batch of any size works, but a pass costs the same however full."""
+LANES = 256
+"""Traces in a full pass. A batch of any size works; multiples of this are fastest."""
 
 _FOLDER = Path(__file__).with_name("engine")
 
@@ -22,14 +22,19 @@ constants: Any = ffi.dlopen(None)
 """The enumerators of the header; reading them needs no build."""
 
 
+def lanes_for(traces: int) -> int:
+    """Return the width of a pass. It costs the same however full, so small batches get half."""
+    return LANES if traces > LANES // 2 else LANES // 2
+
+
 @cache
-def library(lanes: int = LANES, *, tuned: bool = True) -> Any:
+def library(lanes: int, *, tuned: bool = True) -> Any:
     """Return the engine, by default compiled for this processor. Calls into it release the GIL."""
     # -fno-builtin keeps short vector loops from becoming calls of memcpy.
     flags = ["-O3", "-fopenmp-simd", "-fno-builtin", "-fno-semantic-interposition"]
     flags.append(f"-DLANES={lanes}")
     if tuned:
         # The processor's features join the cache key, since machines may share a cache.
-        features = str(np.core._multiarray_umath.__cpu_features__)  # type: ignore[attr-defined]
+        features = str(np.core._multiarray_umath.__cpu_features__)
         flags += ["-march=native", f"-DBUILT_FOR={digest([features])}"]
     return ffi.dlopen(str(build_native("leakage", sorted(_FOLDER.glob("*.c")), flags)))

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.errors import InputError
-from hushsign.capture.leakage import native, oracle
+from hushsign.capture.leakage import oracle
 from hushsign.capture.leakage.job import Job, read_transcripts
-from hushsign.capture.leakage.native import LANES, ffi
 from hushsign.capture.leakage.native import constants as c
+from hushsign.capture.leakage.native import ffi
 from hushsign.capture.leakage.noise import add_noise
 from hushsign.capture.leakage.program import Program
 from hushsign.capture.leakage.records import (
@@ -56,15 +56,11 @@ class Replay:
         triggered: bool = True,
         *,
         max_instructions: int = MAX_INSTRUCTIONS,
-        lanes: int = LANES,
     ) -> None:
         if shares < 1:
             raise InputError(f"an opening joins at least one share, not {shares}")
-        if lanes not in (32, 64, 128, 256):
-            raise InputError(f"a pass has 32, 64, 128 or 256 lanes, not {lanes}")
-        self.snapshot, self.lanes = snapshot, lanes
+        self.snapshot = snapshot
         self._key = hashlib.sha256(f"hushsign replay {seed:d}".encode()).digest()
-        self._library = native.library(lanes)
         self._program = Program(snapshot.elf)
         self._buffers = [
             (ffi.from_buffer("uint32_t[]", data), np.zeros(len(data) // 2, np.uintp))
@@ -107,10 +103,10 @@ class Replay:
         """Run one trace, unpinned, and keep its instructions, sample origins and openings."""
         job = self._single_job(inputs, trace)
         rows = job.request(outputs or {})
-        steps, components, openings = job.run(self._library, "steps", "components", "openings")
+        steps, components, openings = job.run("steps", "components", "openings")
         return Reference(
             SampleMap(components, steps.view(np.uint32).reshape(-1, 2), self._program.site),
-            read_transcripts(openings, 1, self.lanes)[0],
+            read_transcripts(openings, 1)[0],
             {place: row.tobytes() for place, row in rows.items()},
         )
 
@@ -126,8 +122,8 @@ class Replay:
         rows = job.request(outputs or {})
         if pinned_to:
             job.follow(pinned_to, pinned=True)
-        (openings,) = job.run(self._library, "openings")
-        return Results(rows, read_transcripts(openings, job.traces, self.lanes))
+        (openings,) = job.run("openings")
+        return Results(rows, read_transcripts(openings, job.traces))
 
     def traces(
         self,
@@ -162,7 +158,7 @@ class Replay:
                 edges = np.append(edges, np.uint32(len(samples)))
             job.fields.window_start, job.fields.window_end = int(edges[0]), int(edges[-1])
             job.fields.column_ends = job.pointer("uint32_t", edges[1:])
-        job.run(self._library)
+        job.run()
         if noise:
             add_noise(rows, noise, self._key, first_trace, window)
         return rows
@@ -196,7 +192,7 @@ class Replay:
         job.fields.sums = job.pointer("uint8_t", sums.sums)
         job.fields.order, job.fields.sum_bytes = sums.order, sums.sums.itemsize
         job.fields.window_start, job.fields.window_end = sums.window.start, sums.window.stop
-        job.run(self._library)
+        job.run()
         sums.counts += counts
 
     def check_constant_time(
@@ -205,7 +201,7 @@ class Replay:
         """Follow the secrets, each a place, offset and length, and the RNG through one trace."""
         job = self._single_job(inputs, trace)
         job.mark_secret(secrets)
-        (found,) = job.run(self._library, "violations")
+        (found,) = job.run("violations")
         return [
             Violation(_VIOLATIONS[kind], self.site(address), count)
             for address, kind, count in found.view(np.uint32).reshape(-1, 3).tolist()
@@ -215,7 +211,7 @@ class Replay:
         """Raise ReplayError unless Unicorn ends this trace with the same RAM."""
         job = self._single_job(inputs, trace)
         ram = job.request({start: len(data) for start, data, rw in self.snapshot.memory if rw})
-        job.run(self._library)
+        job.run()
         image = self._program.image
         stream = oracle.rng_stream(self._key, trace, job.fields.rng_words)
         board = oracle.finish_on_board(image, job.first_snapshot(), stream)

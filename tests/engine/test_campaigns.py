@@ -133,9 +133,10 @@ def test_threads_windows_and_batches_do_not_change_the_sums(replay, reference, t
     np.testing.assert_array_equal(total.sums, expected_sums(traces, 1)[71:645])
 
 
-def test_the_lane_count_does_not_change_the_traces(elf, reference, traces):
-    narrow = replay_of(elf, "share_and_open", lanes=32)
-    np.testing.assert_array_equal(narrow.traces(reference, batch(), pinned=True), traces)
+def test_the_lane_count_does_not_change_the_traces(replay, reference, traces):
+    assert native.lanes_for(100) != native.lanes_for(TRACES)
+    narrow = replay.traces(reference, batch(200, 300), 200, pinned=True)
+    np.testing.assert_array_equal(narrow, traces[200:300])
 
 
 @pytest.mark.parametrize("order", [1, 3])
