@@ -4,9 +4,8 @@ ONLY ?= analysis capture cli firmware gadgets hushsign masking notebooks tests t
 C_FILES = $(sort $(shell find $(ONLY) -name '*.[ch]'))
 # Never empty, or ruff would take the whole tree.
 PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
-TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-python lint-types lint-c format
+.PHONY: lint lint-python lint-types lint-c lint-c-format tidy-target tidy-host tidy-plain format
 
 lint: lint-python lint-types lint-c ## check the format, lint and types of all Python and C
 
@@ -29,15 +28,24 @@ lint-types: $(INSTALLED)
 	    --package hushsign --package tools
 	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
-lint-c: setup
+lint-c: lint-c-format tidy-target tidy-host tidy-plain
+
+lint-c-format: $(INSTALLED)
 	@$(if $(C_FILES),$(BIN)/clang-format --dry-run --Werror $(C_FILES))
-	@$(if $(TIDY_GOALS),$(MAKE) --no-print-directory --keep-going $(TIDY_GOALS))
 
-# clang-tidy sees each file as a build of ML-DSA-65 would, masked wherever it can be.
-ARM_FILES := firmware/boards/% firmware/controls/% firmware/target/% tests/board/%
-TIDY_PROFILE = $(if $(filter firmware/signer/plain/%,$*),plain,masked)
-TIDY_CPU = $(if $(filter $(ARM_FILES),$*)$(findstring /armv7m/,$*)$(findstring /m4/,$*),cortex-m4f,host)
+# clang-tidy sees each file once, in a build of ML-DSA-65 that contains it.
+TIDY_FILES = $(filter %.c,$(C_FILES))
+PLAIN_FILES = $(filter firmware/signer/plain/%,$(TIDY_FILES))
+TARGET_FILES = $(filter firmware/boards/% firmware/controls/% firmware/target/% \
+	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),$(TIDY_FILES))
+HOST_FILES = $(filter-out $(PLAIN_FILES) $(TARGET_FILES),$(TIDY_FILES))
+TIDY = --no-print-directory --keep-going -f firmware/lib.mk -f tools/tidy.mk tidy OUT=build/lint
 
-tidy/%:
-	@$(MAKE) --no-print-directory -f firmware/lib.mk -f tools/tidy.mk tidy \
-	    CPU=$(TIDY_CPU) PROFILE=$(TIDY_PROFILE) OUT=build/lint FILE=$*
+tidy-target: setup
+	@$(MAKE) $(TIDY) CPU=cortex-m4f PROFILE=masked FILES='$(TARGET_FILES)'
+
+tidy-host: $(INSTALLED)
+	@$(MAKE) $(TIDY) CPU=host PROFILE=masked FILES='$(HOST_FILES)'
+
+tidy-plain: $(INSTALLED)
+	@$(MAKE) $(TIDY) CPU=host PROFILE=plain FILES='$(PLAIN_FILES)'
