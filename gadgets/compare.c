@@ -5,7 +5,8 @@
 #include "masking/sharewise.h"
 
 void hs_sec_above(hs_plane *above, const hs_plane *x, unsigned bits, uint32_t bound,
-                  hs_masks *masks) {
+                  hs_masks *masks)
+{
     if (bound >= (1U << bits) - 1) {
         hs_plane_copy(above, &hs_plane_zeros);
         return;
@@ -23,14 +24,16 @@ void hs_sec_above(hs_plane *above, const hs_plane *x, unsigned bits, uint32_t bo
 }
 
 bool hs_sec_leq(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason reason,
-                hs_masking *masking) {
+                hs_masking *masking)
+{
     hs_plane *const above = &masking->flag[0];
     hs_sec_above(above, x, bits, bound, &masking->masks);
     return hs_sec_unmask_none(above, reason, masking);
 }
 
 bool hs_sec_between(const hs_plane *x, unsigned bits, uint32_t low, uint32_t high, hs_reason reason,
-                    hs_masking *masking) {
+                    hs_masking *masking)
+{
     hs_plane *const passes = &masking->flag[0];
     hs_plane *const too_high = &masking->flag[1];
     hs_sec_above(passes, x, bits, low, &masking->masks);
@@ -40,14 +43,19 @@ bool hs_sec_between(const hs_plane *x, unsigned bits, uint32_t low, uint32_t hig
 }
 
 void hs_sec_outside(hs_plane *outside, hs_arith_poly *x, uint32_t below, uint32_t above,
-                    hs_masking *masking) {
-    HS_EACH_SHARE(i) { hs_share_scale(&x->share[i], 1, i == 0 ? (int32_t)below : 0); }
+                    hs_masking *masking)
+{
+    HS_EACH_SHARE(i)
+    {
+        hs_share_scale(&x->share[i], 1, i == 0 ? (int32_t)below : 0);
+    }
     hs_a2b(&masking->number, x, masking);
     hs_sec_above(outside, masking->number.bit, HS_Q_BITS, below + above, &masking->masks);
 }
 
 bool hs_sec_bound_check(hs_arith_poly *x, uint32_t below, uint32_t above, hs_reason reason,
-                        hs_masking *masking) {
+                        hs_masking *masking)
+{
     hs_plane *const outside = &masking->flag[0];
     hs_sec_outside(outside, x, below, above, masking);
     return hs_sec_unmask_none(outside, reason, masking);

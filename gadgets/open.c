@@ -2,7 +2,8 @@
 #include "core/opening.h"
 #include "core/params.h"
 
-void hs_open_shares(uint32_t *out, uint32_t *shares, size_t words, hs_reason reason) {
+void hs_open_shares(uint32_t *out, uint32_t *shares, size_t words, hs_reason reason)
+{
     (void)reason;
     for (size_t g = 0; g < words; g++) {
         uint32_t value = 0;

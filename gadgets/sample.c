@@ -8,24 +8,31 @@
 #include "masking/sharewise.h"
 #include "masking/slice.h"
 
-enum { NIBBLE_BITS = 4, LARGEST_NIBBLE = HS_ETA == 2 ? 14 : 8 };
+enum {
+    NIBBLE_BITS = 4,
+    LARGEST_NIBBLE = HS_ETA == 2 ? 14 : 8
+};
 
 void hs_sec_unpack(hs_sliced *fields, const uint8_t *shares, size_t stride, unsigned bits,
-                   hs_arith_poly *scratch) {
-    HS_EACH_SHARE(i) {
+                   hs_arith_poly *scratch)
+{
+    HS_EACH_SHARE(i)
+    {
         hs_unpack(&scratch->share[i], shares + i * stride, bits);
         hs_slice(fields->bit, i, &scratch->share[i], bits);
     }
 }
 
 void hs_sec_sample_modp(hs_arith_poly *y, hs_sliced *fields, const hs_packed *stream,
-                        hs_masking *masking) {
+                        hs_masking *masking)
+{
     hs_sec_unpack(fields, (const uint8_t *)stream, sizeof stream->share[0], HS_Z_BITS, y);
     hs_b2a(y, HS_GAMMA1, fields->bit, HS_Z_BITS, masking);
 }
 
 /* x -= amount where x >= amount, on `bits` planes. */
-static void subtract_if_possible(hs_plane *x, unsigned bits, uint32_t amount, hs_masking *masking) {
+static void subtract_if_possible(hs_plane *x, unsigned bits, uint32_t amount, hs_masking *masking)
+{
     hs_addend step;
     hs_sec_above(&masking->flag[0], x, bits, amount - 1, &masking->masks);
     hs_addend_if(&step, &masking->flag[0], 0U - amount);
@@ -33,7 +40,8 @@ static void subtract_if_possible(hs_plane *x, unsigned bits, uint32_t amount, hs
 }
 
 void hs_sec_sample_eta(hs_sliced *fields, hs_masked_keccak *shake, hs_eta_scratch *scratch,
-                       hs_masking *masking) {
+                       hs_masking *masking)
+{
     hs_plane *const accepted = &masking->flag[0];
     const size_t stride = sizeof scratch->stream.share[0];
     for (unsigned kept = 0; kept < HS_N;) {
@@ -45,12 +53,16 @@ void hs_sec_sample_eta(hs_sliced *fields, hs_masked_keccak *shake, hs_eta_scratc
         /* Which nibbles are dropped says nothing about those that are kept. */
         hs_sec_unmask(accepted, 1, HS_OPEN_SAMPLE_ACCEPT, &masking->masks);
         const unsigned before = kept;
-        HS_EACH_SHARE(i) {
+        HS_EACH_SHARE(i)
+        {
             kept = hs_share_append(&scratch->kept.share[i], before, &scratch->nibbles.share[i],
                                    accepted->share[0]);
         }
     }
-    HS_EACH_SHARE(i) { hs_slice(fields->bit, i, &scratch->kept.share[i], NIBBLE_BITS); }
+    HS_EACH_SHARE(i)
+    {
+        hs_slice(fields->bit, i, &scratch->kept.share[i], NIBBLE_BITS);
+    }
     if (HS_ETA == 2) {
         subtract_if_possible(fields->bit, NIBBLE_BITS, 10, masking);
         subtract_if_possible(fields->bit, NIBBLE_BITS, 5, masking);

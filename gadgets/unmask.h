@@ -18,7 +18,8 @@ void hs_sec_unmask(hs_plane *x, unsigned planes, hs_reason reason, hs_masks *mas
 bool hs_sec_unmask_all(hs_plane *x, hs_reason reason, hs_masking *masking);
 
 /* The same for whether no bit of x is set. */
-static inline bool hs_sec_unmask_none(hs_plane *x, hs_reason reason, hs_masking *masking) {
+static inline bool hs_sec_unmask_none(hs_plane *x, hs_reason reason, hs_masking *masking)
+{
     hs_span_not(x, 0);
     return hs_sec_unmask_all(x, reason, masking);
 }

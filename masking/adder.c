@@ -1,18 +1,21 @@
 #include "masking/adder.h"
 
-void hs_addend_number(hs_addend *addend, const hs_plane *x, unsigned bits) {
+void hs_addend_number(hs_addend *addend, const hs_plane *x, unsigned bits)
+{
     for (unsigned k = 0; k < HS_SLICED_BITS; k++) {
         addend->bit[k] = k < bits ? &x[k] : &hs_plane_zeros;
     }
 }
 
-void hs_addend_if(hs_addend *addend, const hs_plane *condition, uint32_t constant) {
+void hs_addend_if(hs_addend *addend, const hs_plane *condition, uint32_t constant)
+{
     for (unsigned k = 0; k < HS_SLICED_BITS; k++) {
         addend->bit[k] = (constant >> k & 1) ? condition : &hs_plane_zeros;
     }
 }
 
-void hs_add(hs_plane *x, const hs_addend *y, unsigned bits, hs_span span, hs_masking *masking) {
+void hs_add(hs_plane *x, const hs_addend *y, unsigned bits, hs_span span, hs_masking *masking)
+{
     const unsigned first = span.first;
     const unsigned top = bits - 1;
     hs_plane *const link = masking->link;
@@ -25,7 +28,8 @@ void hs_add(hs_plane *x, const hs_addend *y, unsigned bits, hs_span span, hs_mas
     hs_span_xor(&x[top], y->bit[top], &link[top % 2], span);
 }
 
-void hs_merge(hs_plane *x, unsigned bits, hs_span span, hs_masking *masking) {
+void hs_merge(hs_plane *x, unsigned bits, hs_span span, hs_masking *masking)
+{
     const unsigned first = span.first;
     const unsigned top = bits - 1;
     const hs_span low = hs_low_half(span);

@@ -4,16 +4,23 @@
 #include "masking/sharewise.h"
 #include "masking/slice.h"
 
-enum { LAST_SHARE = HS_SHARES - 1, SIGN = HS_Q_BITS };
+enum {
+    LAST_SHARE = HS_SHARES - 1,
+    SIGN = HS_Q_BITS
+};
 
 static const hs_span all_but_last = {0, LAST_SHARE};
 static const hs_span last_alone = {LAST_SHARE, 1};
 
 /* A sum of one number in [-q, 0) and one in [0, q) needs only a single correction mod q. */
-typedef enum { BELOW_ZERO, FROM_ZERO } residue_range;
+typedef enum {
+    BELOW_ZERO,
+    FROM_ZERO
+} residue_range;
 
 /* Brings x from [-q, q) into `range`. */
-static void correct(hs_sliced *x, residue_range range, hs_span span, hs_masking *masking) {
+static void correct(hs_sliced *x, residue_range range, hs_span span, hs_masking *masking)
+{
     hs_plane *const sign = &x->bit[SIGN];
     hs_addend step;
     if (range == BELOW_ZERO) {
@@ -29,7 +36,8 @@ static void correct(hs_sliced *x, residue_range range, hs_span span, hs_masking 
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most four calls deep */
 static void a2b_span(hs_sliced *out, hs_arith_poly *x, residue_range range, hs_span span,
-                     hs_masking *masking) {
+                     hs_masking *masking)
+{
     if (span.count == 1) {
         hs_poly *const share = &x->share[span.first];
         if (range == BELOW_ZERO) {
@@ -47,7 +55,8 @@ static void a2b_span(hs_sliced *out, hs_arith_poly *x, residue_range range, hs_s
 
 /* Adds up the shares of the span, each already sliced, mod 2^HS_SMALL_BITS. */
 /* NOLINTNEXTLINE(misc-no-recursion): at most four calls deep */
-static void merge_small(hs_sliced *x, hs_span span, hs_masking *masking) {
+static void merge_small(hs_sliced *x, hs_span span, hs_masking *masking)
+{
     if (span.count > 1) {
         merge_small(x, hs_low_half(span), masking);
         merge_small(x, hs_high_half(span), masking);
@@ -56,7 +65,8 @@ static void merge_small(hs_sliced *x, hs_span span, hs_masking *masking) {
 }
 
 /* Adds x to the sum of masks that masking->number holds in all shares but the last. */
-static void add_to_masks(const hs_plane *x, unsigned bits, unsigned width, hs_masking *masking) {
+static void add_to_masks(const hs_plane *x, unsigned bits, unsigned width, hs_masking *masking)
+{
     hs_addend addend;
     for (unsigned k = 0; k < width; k++) {
         hs_span_xor(&masking->number.bit[k], &hs_plane_zeros, &hs_plane_zeros, last_alone);
@@ -67,20 +77,24 @@ static void add_to_masks(const hs_plane *x, unsigned bits, unsigned width, hs_ma
 
 /* Adds up masking->number in its last share. This opens nothing: the number is uniform, and is
  * itself the last arithmetic share. */
-static void gather_last_share(unsigned width, hs_masking *masking) {
+static void gather_last_share(unsigned width, hs_masking *masking)
+{
     for (unsigned k = 0; k < width; k++) {
         hs_plane_refresh(&masking->number.bit[k], &masking->masks);
     }
     hs_gather_into_last(masking->number.bit, width);
 }
 
-void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking) {
+void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking)
+{
     a2b_span(out, x, FROM_ZERO, HS_ALL_SHARES, masking);
 }
 
-void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits,
-            hs_masking *masking) {
-    enum { CHUNK = 32 };
+void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits, hs_masking *masking)
+{
+    enum {
+        CHUNK = 32
+    };
     hs_sliced *const sum = &masking->number;
     for (unsigned i = 0; i < LAST_SHARE; i++) {
         for (unsigned done = 0; done < HS_N; done += CHUNK) {
@@ -98,13 +112,18 @@ void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits,
     hs_leave_domain();
 }
 
-void hs_a2b_small(hs_sliced *out, const hs_small_poly *x, hs_masking *masking) {
-    HS_EACH_SHARE(i) { hs_slice_small(out->bit, i, &x->share[i]); }
+void hs_a2b_small(hs_sliced *out, const hs_small_poly *x, hs_masking *masking)
+{
+    HS_EACH_SHARE(i)
+    {
+        hs_slice_small(out->bit, i, &x->share[i]);
+    }
     merge_small(out, HS_ALL_SHARES, masking);
 }
 
 void hs_b2a_small(hs_small_poly *out, int sign, int32_t top, const hs_plane *x, unsigned bits,
-                  hs_masking *masking) {
+                  hs_masking *masking)
+{
     hs_sliced *const sum = &masking->number;
     for (unsigned i = 0; i < LAST_SHARE; i++) {
         for (unsigned k = 0; k < HS_SMALL_BITS; k++) {

@@ -12,7 +12,8 @@
 void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking);
 
 /* out = top - x mod q, as FIPS 204 packs y, s1 and s2; 0 <= top < q, and the `bits` <= 23 planes
- * of x hold values below q. Shares leave in [-q, q). Also draws 320 words for each share but one. */
+ * of x hold values below q. Shares leave in [-q, q). Also draws 320 words for each share but one.
+ */
 void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits, hs_masking *masking);
 
 /* The first HS_SMALL_BITS planes of `out` hold x. */

@@ -3,9 +3,14 @@
 #include "core/entropy.h"
 #include "masking/masks.h"
 
-enum { KEY_AT = 4, COUNTER_AT = 12, NONCE_AT = 15 };
+enum {
+    KEY_AT = 4,
+    COUNTER_AT = 12,
+    NONCE_AT = 15
+};
 
-void hs_masks_generate(hs_masks *masks, size_t blocks) {
+void hs_masks_generate(hs_masks *masks, size_t blocks)
+{
     static const uint32_t chacha_constants[KEY_AT] = {0x61707865, 0x3320646e, 0x79622d32,
                                                       0x6b206574};
     memcpy(masks->input, chacha_constants, sizeof chacha_constants);

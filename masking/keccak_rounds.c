@@ -2,10 +2,14 @@
 #include "masking/keccak.h"
 #include "masking/sharewise.h"
 
-void hs_masked_keccak_permute(hs_masked_keccak *keccak, hs_masks *masks) {
+void hs_masked_keccak_permute(hs_masked_keccak *keccak, hs_masks *masks)
+{
     hs_keccak_share *const first = &keccak->share[0];
     for (size_t round = 0; round < HS_KECCAK_ROUNDS; round++) {
-        HS_EACH_SHARE(i) { hs_keccak_share_linear(&keccak->share[i]); }
+        HS_EACH_SHARE(i)
+        {
+            hs_keccak_share_linear(&keccak->share[i]);
+        }
         for (size_t x = 0; x < 5; x++) {
             hs_kernel_chi(first->state.word + 2 * x,
                           hs_masks_draw(masks, (size_t)HS_COLUMN_WORDS * HS_SHARE_PAIRS));

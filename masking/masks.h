@@ -35,7 +35,8 @@ void hs_masks_refill(hs_masks *masks, size_t words);
 void hs_masks_generate(hs_masks *masks, size_t blocks);
 
 /* `words` fresh masks, valid until the next draw. */
-static inline const uint32_t *hs_masks_draw(hs_masks *masks, size_t words) {
+static inline const uint32_t *hs_masks_draw(hs_masks *masks, size_t words)
+{
     if ((size_t)(masks->end - masks->next) < words) {
         hs_masks_refill(masks, words);
     }

@@ -5,7 +5,8 @@
 const hs_plane hs_plane_zeros = {{{0}}};
 const hs_plane hs_plane_ones = {{{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U}}};
 
-void hs_plane_all(hs_plane *all, hs_plane *x, hs_masks *masks) {
+void hs_plane_all(hs_plane *all, hs_plane *x, hs_masks *masks)
+{
     uint32_t *const word = x->share[0];
     for (unsigned g = 1; g < HS_PLANE_WORDS; g++) {
         hs_kernel_and_word(word, word + g, hs_masks_draw(masks, HS_SHARE_PAIRS), all->share[0], 16);
@@ -20,8 +21,11 @@ void hs_plane_all(hs_plane *all, hs_plane *x, hs_masks *masks) {
     hs_kernel_and_word(word, rotated, hs_masks_draw(masks, HS_SHARE_PAIRS), all->share[0], 0);
 }
 
-void hs_renew_words(uint32_t *shares, size_t stride, size_t words, hs_masks *masks) {
-    enum { CHUNK = 56 }; /* small enough that little of a pool is dropped */
+void hs_renew_words(uint32_t *shares, size_t stride, size_t words, hs_masks *masks)
+{
+    enum {
+        CHUNK = 56
+    }; /* small enough that little of a pool is dropped */
     for (size_t done = 0; done < words; done += CHUNK) {
         const size_t count = words - done < CHUNK ? words - done : CHUNK;
         for (unsigned i = 1; i < HS_SHARES; i++) {

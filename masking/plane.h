@@ -21,38 +21,46 @@ typedef struct {
 extern const hs_plane hs_plane_zeros, hs_plane_ones;
 
 /* z = x ^ y on the shares of `span`. Aliasing: any. */
-static inline void hs_span_xor(hs_plane *z, const hs_plane *x, const hs_plane *y, hs_span span) {
+static inline void hs_span_xor(hs_plane *z, const hs_plane *x, const hs_plane *y, hs_span span)
+{
     hs_kernel_xor(z->share[span.first], x->share[span.first], y->share[span.first], span.count);
 }
 
-static inline void hs_plane_xor(hs_plane *z, const hs_plane *x, const hs_plane *y) {
+static inline void hs_plane_xor(hs_plane *z, const hs_plane *x, const hs_plane *y)
+{
     hs_span_xor(z, x, y, HS_ALL_SHARES);
 }
 
-static inline void hs_plane_copy(hs_plane *z, const hs_plane *x) {
+static inline void hs_plane_copy(hs_plane *z, const hs_plane *x)
+{
     hs_plane_xor(z, x, &hs_plane_zeros);
 }
 
 /* Complements the sharing that starts at share `first`. */
-static inline void hs_span_not(hs_plane *x, unsigned first) {
+static inline void hs_span_not(hs_plane *x, unsigned first)
+{
     hs_kernel_xor(x->share[first], x->share[first], hs_plane_ones.share[0], 1);
 }
 
-static inline const uint32_t *hs_draw_pair_masks(hs_masks *masks, unsigned shares) {
+static inline const uint32_t *hs_draw_pair_masks(hs_masks *masks, unsigned shares)
+{
     return hs_masks_draw(masks, (size_t)HS_PLANE_WORDS * (shares * (shares - 1) / 2));
 }
 
 /* x &= y and x |= y. Draws: 8 P words. Aliasing: none. */
-static inline void hs_plane_and(hs_plane *x, const hs_plane *y, hs_masks *masks) {
+static inline void hs_plane_and(hs_plane *x, const hs_plane *y, hs_masks *masks)
+{
     hs_kernel_and(x->share[0], y->share[0], hs_draw_pair_masks(masks, HS_SHARES));
 }
 
-static inline void hs_plane_or(hs_plane *x, const hs_plane *y, hs_masks *masks) {
+static inline void hs_plane_or(hs_plane *x, const hs_plane *y, hs_masks *masks)
+{
     hs_kernel_or(x->share[0], y->share[0], hs_draw_pair_masks(masks, HS_SHARES));
 }
 
 /* Security: free-SNI, so the shares may be added up afterwards. Draws: 8 P words. */
-static inline void hs_plane_refresh(hs_plane *x, hs_masks *masks) {
+static inline void hs_plane_refresh(hs_plane *x, hs_masks *masks)
+{
     hs_kernel_refresh(x->share[0], hs_draw_pair_masks(masks, HS_SHARES));
 }
 

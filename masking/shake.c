@@ -1,10 +1,13 @@
 #include "core/wipe.h"
 #include "masking/keccak.h"
 
-enum { RATE = HS_SHAKE256_RATE };
+enum {
+    RATE = HS_SHAKE256_RATE
+};
 
 /* How much of `bytes` fits the current block, starting a new one if it is used up. */
-static size_t make_room(hs_masked_keccak *shake, size_t bytes, hs_masks *masks) {
+static size_t make_room(hs_masked_keccak *shake, size_t bytes, hs_masks *masks)
+{
     if (shake->position == RATE) {
         hs_masked_keccak_permute(shake, masks);
         shake->position = 0;
@@ -14,7 +17,8 @@ static size_t make_room(hs_masked_keccak *shake, size_t bytes, hs_masks *masks) 
 }
 
 static void absorb(hs_masked_keccak *shake, const uint8_t *data, unsigned shares, size_t stride,
-                   size_t bytes, hs_masks *masks) {
+                   size_t bytes, hs_masks *masks)
+{
     for (size_t done = 0; done < bytes;) {
         const size_t count = make_room(shake, bytes - done, masks);
         for (unsigned i = 0; i < shares; i++) {
@@ -27,22 +31,29 @@ static void absorb(hs_masked_keccak *shake, const uint8_t *data, unsigned shares
     }
 }
 
-void hs_masked_shake_start(hs_masked_keccak *shake) {
-    HS_EACH_SHARE(i) { hs_wipe(&shake->share[i].state, sizeof(hs_keccak_state)); }
+void hs_masked_shake_start(hs_masked_keccak *shake)
+{
+    HS_EACH_SHARE(i)
+    {
+        hs_wipe(&shake->share[i].state, sizeof(hs_keccak_state));
+    }
     shake->position = 0;
 }
 
 void hs_masked_shake_absorb(hs_masked_keccak *shake, const void *shares, size_t stride,
-                            size_t bytes, hs_masks *masks) {
+                            size_t bytes, hs_masks *masks)
+{
     absorb(shake, shares, HS_SHARES, stride, bytes, masks);
 }
 
 void hs_masked_shake_absorb_public(hs_masked_keccak *shake, const uint8_t *data, size_t bytes,
-                                   hs_masks *masks) {
+                                   hs_masks *masks)
+{
     absorb(shake, data, 1, 0, bytes, masks);
 }
 
-void hs_masked_shake_finish(hs_masked_keccak *shake, hs_masks *masks) {
+void hs_masked_shake_finish(hs_masked_keccak *shake, hs_masks *masks)
+{
     static const uint8_t suffix = 0x1F;
     static const uint8_t last_bit = 0x80;
     hs_masked_shake_absorb_public(shake, &suffix, 1, masks);
@@ -51,11 +62,13 @@ void hs_masked_shake_finish(hs_masked_keccak *shake, hs_masks *masks) {
 }
 
 void hs_masked_shake_squeeze(hs_masked_keccak *shake, void *shares, size_t stride, size_t bytes,
-                             hs_masks *masks) {
+                             hs_masks *masks)
+{
     uint8_t *const out = shares;
     for (size_t done = 0; done < bytes;) {
         const size_t count = make_room(shake, bytes - done, masks);
-        HS_EACH_SHARE(i) {
+        HS_EACH_SHARE(i)
+        {
             hs_keccak_extract_bytes(&shake->share[i].state, out + i * stride + done,
                                     shake->position, count);
         }

@@ -59,9 +59,13 @@ typedef struct {
 
 #define HS_ALL_SHARES ((hs_span){0, HS_SHARES})
 
-static inline hs_span hs_low_half(hs_span span) { return (hs_span){span.first, span.count / 2}; }
+static inline hs_span hs_low_half(hs_span span)
+{
+    return (hs_span){span.first, span.count / 2};
+}
 
-static inline hs_span hs_high_half(hs_span span) {
+static inline hs_span hs_high_half(hs_span span)
+{
     const uint16_t low = span.count / 2;
     return (hs_span){(uint16_t)(span.first + low), (uint16_t)(span.count - low)};
 }
@@ -70,7 +74,8 @@ static inline hs_span hs_high_half(hs_span span) {
  * pointer: all that a share-wise function can leave behind. */
 void hs_clear_residue(void);
 
-static inline void hs_leave_domain(void) {
+static inline void hs_leave_domain(void)
+{
     hs_clear_residue();
     __asm__ volatile("" ::: "memory"); /* a tail call would clear the stack one frame too high */
 }

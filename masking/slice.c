@@ -5,14 +5,16 @@
 #include "core/bytes.h"
 #include "core/wipe.h"
 
-HS_ALWAYS_INLINE void swap_bits(uint32_t *low, uint32_t *high, unsigned shift, uint32_t mask) {
+HS_ALWAYS_INLINE void swap_bits(uint32_t *low, uint32_t *high, unsigned shift, uint32_t mask)
+{
     const uint32_t difference = ((*low >> shift) ^ *high) & mask;
     *high ^= difference;
     *low ^= difference << shift;
 }
 
 /* Four 8x8 transpositions at once: bit 8l + b of word k trades places with bit 8l + k of word b. */
-HS_ALWAYS_INLINE void transpose(uint32_t word[8]) {
+HS_ALWAYS_INLINE void transpose(uint32_t word[8])
+{
 #pragma GCC unroll 4
     for (unsigned k = 0; k < 4; k++) {
         swap_bits(&word[2 * k], &word[2 * k + 1], 1, 0x55555555);
@@ -28,8 +30,9 @@ HS_ALWAYS_INLINE void transpose(uint32_t word[8]) {
 }
 
 /* `count` planes from 256 bytes that are `step` apart; both chips and hosts are little-endian. */
-HS_ALWAYS_INLINE void slice_bytes(hs_plane *planes, unsigned share, const uint8_t *bytes, size_t step,
-                        unsigned count) {
+HS_ALWAYS_INLINE void slice_bytes(hs_plane *planes, unsigned share, const uint8_t *bytes,
+                                  size_t step, unsigned count)
+{
     for (unsigned g = 0; g < HS_PLANE_WORDS; g++, bytes += 32 * step) {
         uint32_t word[8];
 #pragma GCC unroll 8
@@ -46,8 +49,9 @@ HS_ALWAYS_INLINE void slice_bytes(hs_plane *planes, unsigned share, const uint8_
     }
 }
 
-HS_ALWAYS_INLINE void unslice_bytes(uint8_t *bytes, size_t step, const hs_plane *planes, unsigned share,
-                          unsigned count) {
+HS_ALWAYS_INLINE void unslice_bytes(uint8_t *bytes, size_t step, const hs_plane *planes,
+                                    unsigned share, unsigned count)
+{
     for (unsigned g = 0; g < HS_PLANE_WORDS; g++, bytes += 32 * step) {
         uint32_t word[8];
 #pragma GCC unroll 8
@@ -62,20 +66,23 @@ HS_ALWAYS_INLINE void unslice_bytes(uint8_t *bytes, size_t step, const hs_plane 
     }
 }
 
-void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits) {
+void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits)
+{
     for (unsigned done = 0; done < bits; done += 8) {
         slice_bytes(planes + done, share, (const uint8_t *)in + done / 8, sizeof(int32_t), 8);
     }
 }
 
-void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in) {
+void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in)
+{
     slice_bytes(planes, share, (const uint8_t *)in, sizeof(hs_small), 8);
     if (HS_SMALL_BITS > 8) {
         slice_bytes(planes + 8, share, (const uint8_t *)in + 1, sizeof(hs_small), 1);
     }
 }
 
-void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits) {
+void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits)
+{
     hs_wipe(out, sizeof *out);
     for (unsigned done = 0; done < bits; done += 8) {
         unslice_bytes((uint8_t *)out + done / 8, sizeof(int32_t), planes + done, share,
@@ -83,11 +90,13 @@ void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned b
     }
 }
 
-void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits) {
+void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits)
+{
     unslice_bytes(out, 1, planes, share, bits);
 }
 
-void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share) {
+void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share)
+{
     unslice_bytes((uint8_t *)out, sizeof(hs_small), planes, share, 8);
     if (HS_SMALL_BITS > 8) {
         unslice_bytes((uint8_t *)out + 1, sizeof(hs_small), planes + 8, share, 1);

@@ -14,7 +14,8 @@ void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share,
 void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share);
 
 /* The bit of one coefficient in a plane's worth of words. */
-static inline unsigned hs_plane_bit(const uint32_t words[HS_PLANE_WORDS], unsigned coefficient) {
+static inline unsigned hs_plane_bit(const uint32_t words[HS_PLANE_WORDS], unsigned coefficient)
+{
     return words[coefficient / 32] >> (8 * (coefficient % 4) + coefficient % 32 / 4) & 1;
 }
 

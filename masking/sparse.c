@@ -1,6 +1,7 @@
 #include "masking/sparse.h"
 
-void hs_sparse_from_poly(hs_sparse *sparse, const hs_poly *c) {
+void hs_sparse_from_poly(hs_sparse *sparse, const hs_poly *c)
+{
     unsigned terms = 0;
     for (unsigned k = 0; k < HS_N; k++) {
         if (c->coeff[k] != 0) {
@@ -12,8 +13,11 @@ void hs_sparse_from_poly(hs_sparse *sparse, const hs_poly *c) {
     }
 }
 
-void hs_renew_small(hs_small_poly *x, hs_masks *masks) {
-    enum { CHUNK = 64 };
+void hs_renew_small(hs_small_poly *x, hs_masks *masks)
+{
+    enum {
+        CHUNK = 64
+    };
     for (unsigned done = 0; done < HS_SMALL_WORDS; done += CHUNK) {
         for (unsigned i = 1; i < HS_SHARES; i++) {
             const uint32_t *mask = hs_masks_draw(masks, CHUNK);

@@ -6,7 +6,10 @@
 #include "masking/masks.h"
 #include "masking/shares.h"
 
-enum { HS_SMALL_PER_WORD = 4 / sizeof(hs_small), HS_SMALL_WORDS = HS_N / HS_SMALL_PER_WORD };
+enum {
+    HS_SMALL_PER_WORD = 4 / sizeof(hs_small),
+    HS_SMALL_WORDS = HS_N / HS_SMALL_PER_WORD
+};
 
 /* Row a holds s, -s, s from coefficient a on, so that each of +-X^k s is a run of whole words. */
 typedef union {

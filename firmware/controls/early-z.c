@@ -4,13 +4,15 @@
 
 bool __real_hs_profile_r0_passes(hs_profile *profile, unsigned row);
 
-static void copy_planes(hs_sliced *to, const hs_sliced *from) {
+static void copy_planes(hs_sliced *to, const hs_sliced *from)
+{
     for (unsigned k = 0; k < HS_Z_BITS; k++) {
         hs_plane_copy(&to->bit[k], &from->bit[k]);
     }
 }
 
-bool __wrap_hs_profile_r0_passes(hs_profile *profile, unsigned row) {
+bool __wrap_hs_profile_r0_passes(hs_profile *profile, unsigned row)
+{
     static hs_sliced y;
     static hs_poly z;
     if (row == 0) {

@@ -2,6 +2,7 @@
 #include "core/wipe.h"
 #include "masking/masks.h"
 
-void __wrap_hs_masks_generate(hs_masks *masks, size_t blocks) {
+void __wrap_hs_masks_generate(hs_masks *masks, size_t blocks)
+{
     hs_wipe(masks->pool, blocks * HS_CHACHA_WORDS * sizeof(uint32_t));
 }

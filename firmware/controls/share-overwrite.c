@@ -1,9 +1,11 @@
-/* Lab control: one instruction loads share 1 of a plane of y over share 0, and nothing else leaks. */
+/* Lab control: one instruction loads share 1 of a plane of y over share 0, and nothing else leaks.
+ */
 #include "signer/profile.h"
 
 void __real_hs_profile_set_challenge(hs_profile *profile, const hs_poly *c);
 
-void __wrap_hs_profile_set_challenge(hs_profile *profile, const hs_poly *c) {
+void __wrap_hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
+{
     const hs_plane *const y = &profile->signing.z[0].bit[0];
     for (unsigned g = 0; g < HS_PLANE_WORDS; g++) {
         /* The public loads keep the shares apart on the bus. */

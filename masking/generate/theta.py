@@ -44,7 +44,9 @@ class FreeRegisters:
         return len(self.idle)
 
     def take(self, name: object = None, share: int = 0) -> str:
-        register = next(r for r in self.idle if name is None or self.stale.get(r) != (name, 1 - share))
+        register = next(
+            r for r in self.idle if name is None or self.stale.get(r) != (name, 1 - share)
+        )
         self.idle.remove(register)
         self.stale[register] = (name, share)
         return register

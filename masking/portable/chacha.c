@@ -2,13 +2,15 @@
 
 #include "masking/masks.h"
 
-static void mix(uint32_t *x, unsigned sum, unsigned addend, unsigned target, unsigned rotation) {
+static void mix(uint32_t *x, unsigned sum, unsigned addend, unsigned target, unsigned rotation)
+{
     x[sum] += x[addend];
     x[target] ^= x[sum];
     x[target] = x[target] << rotation | x[target] >> (32 - rotation);
 }
 
-void hs_chacha8(uint32_t *out, uint32_t input[HS_CHACHA_WORDS], size_t blocks) {
+void hs_chacha8(uint32_t *out, uint32_t input[HS_CHACHA_WORDS], size_t blocks)
+{
     for (; blocks > 0; blocks--, out += HS_CHACHA_WORDS, input[12]++) {
         memcpy(out, input, HS_CHACHA_WORDS * sizeof *out);
         for (unsigned round = 0; round < 8; round++) {

@@ -6,20 +6,26 @@ typedef struct {
     uint32_t even, odd;
 } lane;
 
-static uint32_t rotate_word(uint32_t word, unsigned bits) {
+static uint32_t rotate_word(uint32_t word, unsigned bits)
+{
     return word << bits % 32 | word >> (32 - bits) % 32;
 }
 
-static lane rotate_lane(lane value, unsigned bits) {
+static lane rotate_lane(lane value, unsigned bits)
+{
     if (bits % 2 == 0) {
         return (lane){rotate_word(value.even, bits / 2), rotate_word(value.odd, bits / 2)};
     }
     return (lane){rotate_word(value.odd, bits / 2 + 1), rotate_word(value.even, bits / 2)};
 }
 
-static lane xor_lanes(lane a, lane b) { return (lane){a.even ^ b.even, a.odd ^ b.odd}; }
+static lane xor_lanes(lane a, lane b)
+{
+    return (lane){a.even ^ b.even, a.odd ^ b.odd};
+}
 
-void hs_keccak_share_linear(hs_keccak_share *share) {
+void hs_keccak_share_linear(hs_keccak_share *share)
+{
     lane state[5][5];
     lane rows[5][HS_ROW_WORDS / 2];
     lane parity[5] = {{0}};

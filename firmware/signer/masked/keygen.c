@@ -8,7 +8,8 @@
 #include "masking/slice.h"
 #include "signer/profile.h"
 
-void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *xi) {
+void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *xi)
+{
     static const uint8_t dimensions[2] = {HS_K, HS_L};
     hs_masked_keccak *const shake = &profile->shake;
     hs_masks *const masks = &profile->masking.masks;
@@ -28,29 +29,33 @@ void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsi
 }
 
 /* Polynomial `index` of s1 || s2: packed into the key, and as arithmetic shares. */
-static void sample_secret(hs_profile *profile, hs_arith_poly *s, hushsign_key *key,
-                          unsigned index) {
+static void sample_secret(hs_profile *profile, hs_arith_poly *s, hushsign_key *key, unsigned index)
+{
     hs_masked_keygen *const state = &profile->keygen;
     hs_masked_start_stream(profile, (uint16_t)index);
     hs_sec_sample_eta(&state->fields, &profile->shake, &state->sampler, &profile->masking);
-    HS_EACH_SHARE(i) {
+    HS_EACH_SHARE(i)
+    {
         hs_unslice(&s->share[i], state->fields.bit, i, HS_ETA_BITS);
         hs_pack((uint8_t *)key->share[i] + HS_KEY_S1_OFFSET(index), &s->share[i], HS_ETA_BITS);
     }
     hs_b2a(s, HS_ETA, state->fields.bit, HS_ETA_BITS, &profile->masking);
 }
 
-void hs_profile_sample_s1(hs_profile *profile, hushsign_key *key, unsigned column) {
+void hs_profile_sample_s1(hs_profile *profile, hushsign_key *key, unsigned column)
+{
     sample_secret(profile, &profile->poly, key, column);
     hs_masked_keep_transform(profile, column);
 }
 
 void hs_profile_open_t(hs_profile *profile, hushsign_key *key, unsigned row,
-                       const hs_poly a_row[HS_L], hs_poly *t) {
+                       const hs_poly a_row[HS_L], hs_poly *t)
+{
     hs_masking *const masking = &profile->masking;
     sample_secret(profile, &profile->keygen.s2, key, HS_L + row);
     hs_profile_multiply_row(profile, row, a_row);
-    HS_EACH_SHARE(i) {
+    HS_EACH_SHARE(i)
+    {
         hs_share_add(&profile->poly.share[i], &profile->keygen.s2.share[i]);
         hs_share_scale(&profile->poly.share[i], 1, 0);
     }

@@ -1,0 +1,46 @@
+"""Between two domains, nothing that hs_clear_residue leaves alone may depend on a mask."""
+
+import pytest
+
+from hushsign.capture.emulator.harness import Harness
+from hushsign.capture.emulator.machine import SP
+
+CLEARED_BYTES, STACK_BYTES = 128, 4096
+
+
+def what_survives_each_clearing(elf, function, mask_seed):
+    harness = Harness(elf)
+    machine = harness.machine
+    harness.call("start_fixture", mask_seed)
+    harness.call("share_the_seed")
+    top, start = machine.register(SP), machine.snapshot()
+    result = harness.call(function)
+    assert result.value == 0
+    machine.restore(start)
+    machine.enter(machine.image.symbol(function).address)
+    for _ in range(result.profile.functions["hs_clear_residue"][0]):
+        machine.run_until("hs_clear_residue")
+        stack, cleared_from = machine.read(top - STACK_BYTES, STACK_BYTES), machine.register(SP)
+        end = STACK_BYTES - (top - cleared_from)
+        caller = machine.image.function_at(machine.register(14))
+        registers = [machine.register(number) for number in range(4, 12)]
+        yield caller, registers, stack[: end - CLEARED_BYTES], stack[end:]
+        machine.finish_call()
+
+
+def callers_with_residue(elf, function):
+    runs = (what_survives_each_clearing(elf, function, mask_seed) for mask_seed in (1, 2))
+    return [first[0] for first, second in zip(*runs, strict=True) if first != second]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [("cortex-m4f", 65, 2), ("cortex-m4f", 44, 3), ("cortex-m4", 87, 2), ("cortex-m3", 44, 4)],
+)
+def test_no_share_outlives_its_domain(checks_program, build):
+    assert callers_with_residue(checks_program(*build), "generate_and_sign")[:1] == []
+
+
+def test_a_share_left_deep_in_the_stack_is_noticed(checks_program):
+    elf = checks_program("cortex-m4f", 65, 2)
+    assert len(callers_with_residue(elf, "leave_a_share_behind")) == 1
