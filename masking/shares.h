@@ -80,6 +80,7 @@ static inline void hs_leave_domain(void)
     __asm__ volatile("" ::: "memory"); /* a tail call would clear the stack one frame too high */
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare */
 #define HS_EACH_SHARE(i) for (unsigned i = 0; (i) < HS_SHARES; hs_leave_domain(), (i)++)
 
 #endif
