@@ -71,9 +71,6 @@ void hs_pack(uint8_t *out, const hs_poly *poly, unsigned bits)
     case HS_T1_BITS:
         pack_fields(out, poly, UNSIGNED_FORMAT(HS_T1_BITS));
         break;
-    case HS_Z_BITS:
-        pack_fields(out, poly, UNSIGNED_FORMAT(HS_Z_BITS));
-        break;
     default:
         __builtin_trap();
     }
@@ -82,11 +79,11 @@ void hs_pack(uint8_t *out, const hs_poly *poly, unsigned bits)
 void hs_unpack(hs_poly *poly, const uint8_t *in, unsigned bits)
 {
     switch (bits) {
-    case HS_ETA_BITS:
-        unpack_fields(poly, in, UNSIGNED_FORMAT(HS_ETA_BITS));
+    case 3:
+        unpack_fields(poly, in, UNSIGNED_FORMAT(3));
         break;
-    case HS_T0_BITS:
-        unpack_fields(poly, in, UNSIGNED_FORMAT(HS_T0_BITS));
+    case 4:
+        unpack_fields(poly, in, UNSIGNED_FORMAT(4));
         break;
     case HS_T1_BITS:
         unpack_fields(poly, in, UNSIGNED_FORMAT(HS_T1_BITS));

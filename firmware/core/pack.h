@@ -1,7 +1,7 @@
 /* Polynomials as little-endian bit fields (FIPS 204 algorithms 16 to 19).
  *
- * bits is HS_ETA_BITS, HS_T0_BITS, HS_T1_BITS or HS_Z_BITS, and the bytes need no alignment. Like
- * core/poly.h, these functions may be given one share of a secret. */
+ * The bytes need no alignment. Like core/poly.h, these functions may be given one share of a
+ * secret. Each width is unrolled, and any other traps. */
 #ifndef HS_CORE_PACK_H
 #define HS_CORE_PACK_H
 
@@ -9,8 +9,10 @@
 
 #include "core/poly.h"
 
-/* Unsigned fields. Coefficients must lie in [0, 2^bits). */
+/* Coefficients in [0, 2^bits), for HS_ETA_BITS, HS_T0_BITS or HS_T1_BITS. */
 void hs_pack(uint8_t *out, const hs_poly *poly, unsigned bits);
+
+/* Unsigned fields of 3, 4, HS_T1_BITS or HS_Z_BITS bits. */
 void hs_unpack(hs_poly *poly, const uint8_t *in, unsigned bits);
 
 /* Fields that hold gamma1 - coefficient: y and z. */
