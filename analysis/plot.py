@@ -67,6 +67,6 @@ def _draw(axes: Axes, report: Report, curve: Curve) -> None:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     verdict = "leak found" if curve.leaking else "no leak found"
     title = f"{report.title}, {sum(report.class_sizes):,} traces: {verdict}"
-    axes.set_title(title, loc="left", fontsize=10, parse_math=False)
+    axes.set_title(title, loc="left", fontsize=10, parse_math=False, wrap=True)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False)
     axes.spines[["top", "right"]].set_visible(False)

@@ -4,6 +4,7 @@ The sum over traces of x_i * x_j, for all i and j at once, is one matrix product
 their squares is another. Triples take a pair of products for each first sample.
 """
 
+import hashlib
 from collections.abc import Iterator
 from math import comb
 
@@ -30,23 +31,44 @@ def count_tuples(samples: int, order: int) -> int:
     count = comb(samples + order - 1, order)
     if count > MAX_TUPLES:
         raise AnalysisError(
-            f"{samples:,} varying samples make {count:,} tuples of {order}, and the limit is "
+            f"{samples:,} distinct samples make {count:,} tuples of {order}, and the limit is "
             f"{MAX_TUPLES:,}; choose a narrower window"
         )
     return count
 
 
+def first_copies(traces: TraceSet, window: range, order: int) -> NDArray[np.bool_]:
+    """Mark each sample that no earlier one equals in every trace.
+
+    Half of a noise-free trace repeats earlier samples, and copies add no new tuple.
+    """
+    digests = [hashlib.sha256() for _ in window]
+    for index, batch in enumerate(traces.batches(window)):
+        columns = np.ascontiguousarray(batch.T)
+        if index == 0:  # a lower bound, to refuse at once
+            varying = columns[columns.min(axis=1) < columns.max(axis=1)]
+            count_tuples(len({column.tobytes() for column in varying}), order)
+        for digest, column in zip(digests, columns, strict=True):
+            digest.update(column.data)
+    _, firsts = np.unique([digest.hexdigest() for digest in digests], return_index=True)
+    return np.isin(np.arange(len(window)), firsts)
+
+
 def tuple_scores(
-    traces: TraceSet, groups: NDArray[np.uint8], window: range, survey: Survey, order: int
+    traces: TraceSet,
+    groups: NDArray[np.uint8],
+    window: range,
+    survey: Survey,
+    columns: Indices,
+    order: int,
 ) -> Iterator[Scores]:
-    """Score every tuple of the samples in `window` that vary."""
-    columns = np.flatnonzero(survey.varying)
+    """Score every tuple of these `columns` of `window`, all of which vary."""
     count = count_tuples(columns.size, order)
     if not count:
         return
     counts = np.bincount(groups)
     sums = {int(group): np.zeros((2, count)) for group in np.flatnonzero(counts)}
-    for group, rows in _standardised_blocks(traces, groups, window, survey, order):
+    for group, rows in _standardised_blocks(traces, groups, window, survey, columns, order):
         _add_products(sums[group][0], rows, order)
         _add_products(sums[group][1], np.square(rows, out=rows), order)
 
@@ -89,13 +111,17 @@ def _add_products(total: Floats, rows: Singles, order: int) -> None:
 
 
 def _standardised_blocks(
-    traces: TraceSet, groups: NDArray[np.uint8], window: range, survey: Survey, order: int
+    traces: TraceSet,
+    groups: NDArray[np.uint8],
+    window: range,
+    survey: Survey,
+    columns: Indices,
+    order: int,
 ) -> Iterator[tuple[int, Singles]]:
     """Yield tall blocks of one group's traces, centred on their class's mean.
 
     For triples each class also gets unit variance, as in SCALib's MTtest.
     """
-    columns = np.flatnonzero(survey.varying)
     low, span = survey.low[columns], survey.high[columns] - survey.low[columns]
     mean, deviation = _class_moments(traces, groups, window, columns, low)
     scale = 1 / (np.where(deviation > 0, deviation, span) if order > 2 else np.array([span] * 2))

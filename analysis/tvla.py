@@ -17,7 +17,7 @@ from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.report import Report
 from hushsign.analysis.threshold import threshold
 from hushsign.analysis.traces import Floats, TraceSet, assign_groups
-from hushsign.analysis.tuples import count_tuples, tuple_scores
+from hushsign.analysis.tuples import count_tuples, first_copies, tuple_scores
 from hushsign.analysis.verdict import Tally
 from hushsign.analysis.welch import Scores, t_from_sums, t_from_traces
 
@@ -67,9 +67,11 @@ def assess(
     limits = threshold(tests, sizes)
 
     if multivariate:
+        distinct = first_copies(traces, window, order)
         t, survey = t_from_traces(traces, groups, window, order)
+        columns = np.flatnonzero(distinct & survey.varying)
         parts = iter([(t, survey.varying, survey.finite)])
-        limits = threshold(tests + count_tuples(int(survey.varying.sum()), order), sizes)
+        limits = threshold(tests + count_tuples(columns.size, order), sizes)
     elif isinstance(traces, SummedTraces):
         parts = _from_sums(traces, groups, window, order)
     else:
@@ -90,7 +92,7 @@ def assess(
         raise AnalysisError(f"the traces ended at sample {first:,}, before {window.stop:,}")
     if multivariate:
         tallies.append(Tally(order, order, window, limits, traces.sites))
-        for scores in tuple_scores(traces, groups, window, survey, order):
+        for scores in tuple_scores(traces, groups, window, survey, columns, order):
             tallies[-1].add(scores)
 
     leaks = sorted((leak for tally in tallies for leak in tally.leaks()), key=lambda leak: -leak.t)

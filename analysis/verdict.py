@@ -64,9 +64,9 @@ class Tally:
         kept = np.argsort(firsts)[: MAX_LEAKS if bounded else None]
         firsts = firsts[kept]
         for key, t, where, count in zip(
-            map(tuple, places[:, firsts].T.tolist()),
+            zip(*places[:, firsts].tolist(), strict=True),
             np.abs(scores.t[0, leaking[firsts]]).tolist(),
-            map(tuple, samples[:, firsts].T.tolist()),
+            zip(*samples[:, firsts].tolist(), strict=True),
             counts[kept].tolist(),
             strict=True,
         ):
@@ -78,7 +78,9 @@ class Tally:
             self._repeats = Counter({key: self._repeats[key] for key in self._strongest})
 
     def _ranked(self) -> list[Place]:
-        return sorted(self._strongest, key=lambda key: -self._strongest[key][0])[:MAX_LEAKS]
+        """Ties go to the earlier sample, however the scores were divided."""
+        ranked = sorted((-t, samples, key) for key, (t, samples) in self._strongest.items())
+        return [key for *_, key in ranked[:MAX_LEAKS]]
 
     def leaks(self) -> Iterator[Leak]:
         for key in self._ranked():

@@ -48,6 +48,7 @@ class EmulatedCampaign:
         output = bytes(self.reference.outputs[OUTPUT])
         if not operation.is_correct(experiment.config, data.tobytes(), output):
             raise HushsignError(f"{operation.name} gives a wrong result on {experiment.config}")
+        self.replay.check_against_board({INPUT: data})
         self.samples = len(self.reference.samples)
         self.sites = site_table(self.replay, self.reference)
 
@@ -101,7 +102,9 @@ class EmulatedCampaign:
                 totals = [self._add_up(runs, part_of_window, powers // 2, bar) for runs in parts]
                 for first in range(0, len(span), CHUNK_SAMPLES):
                     part = slice(first, first + CHUNK_SAMPLES)
-                    yield np.concatenate([total.sums[part].transpose(1, 2, 0) for total in totals])
+                    yield np.vstack(
+                        [total.sums[part].transpose(1, 2, 0).copy() for total in totals]
+                    )
                 del totals  # before the next span's are allocated
 
     def _runs_by_part(self, parts: NDArray[Any]) -> list[list[range]]:

@@ -57,7 +57,7 @@ class Experiment:
     @property
     def block(self) -> int:
         """Inputs are drawn for this many traces at a time, whoever asks for them."""
-        return 128 if self.name in WHOLE else 512
+        return 256 if self.name in WHOLE else 512
 
     @cached_property
     def labels(self) -> NDArray[np.uint8]:

@@ -114,10 +114,12 @@ def read_store(path: Path) -> Recording:
     try:
         group: Any = zarr.open_group(LocalStore(path, read_only=True), mode="r")
         traces, labels = group["traces"], group["labels"]
+        if not all(isinstance(array, zarr.Array) and array.ndim for array in (traces, labels)):
+            raise ValueError("traces and labels must be arrays")
         metadata = dict(group.attrs)
         version = metadata.get("format_version")
         if version is None:
-            return Recording(traces, labels[...])
+            return Recording(FirstRows(traces, traces.shape[0]), labels[...])
         if version == FORMAT_VERSION:
             captured = metadata["captured"]
             _require_chunks(traces, captured)

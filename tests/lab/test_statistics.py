@@ -8,7 +8,7 @@ from scalib.metrics import MTtest, Ttest
 from scipy.stats import ttest_ind
 
 from hushsign.analysis.traces import GROUPS, ArrayTraces, assign_groups
-from hushsign.analysis.tuples import tuple_scores
+from hushsign.analysis.tuples import first_copies, tuple_scores
 from hushsign.analysis.welch import t_from_sums, t_from_traces
 
 
@@ -94,10 +94,14 @@ def test_t_does_not_depend_on_the_type_scale_or_offset_of_samples(data, convert)
 def test_every_tuple_agrees_with_scalib(data, order):
     traces, labels = data
     traces[:, 6] = 7
+    traces[:, 7] = traces[:, 2]
+    traces[:-1, 8] = traces[:-1, 1]
+    traces[-1, 8] = traces[-1, 1] + 1
     source, groups, window = ArrayTraces(traces, labels), assign_groups(labels), range(1, 9)
     _, survey = t_from_traces(source, groups, window, 1)
-    (scores,) = tuple_scores(source, groups, window, survey, order)
-    varying = [1, 2, 3, 4, 5, 7, 8]
+    columns = np.flatnonzero(first_copies(source, window, order) & survey.varying)
+    (scores,) = tuple_scores(source, groups, window, survey, columns, order)
+    varying = [1, 2, 3, 4, 5, 8]
     expected = list(itertools.combinations_with_replacement(varying, order))
     assert list(map(tuple, scores.samples.T)) == expected
     oracle = MTtest(d=order, pois=np.ascontiguousarray(scores.samples, np.uint32))

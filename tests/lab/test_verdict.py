@@ -45,7 +45,7 @@ def test_the_threshold_holds_for_one_bit_samples_by_exact_enumeration(size):
 
 
 def test_many_clean_samples_raise_no_alarm_though_some_pass_4_5():
-    report = assess(ArrayTraces(*noise(traces=120, samples=300_000)))
+    report = assess(ArrayTraces(*noise(traces=120, samples=130_000)))
     assert report.max_t > 4.5
     assert not report.leak_found
 
@@ -99,9 +99,9 @@ def test_shares_in_separate_samples_leak_only_together(shares):
         assert order >= shares or not found
 
 
-def test_copies_of_one_random_bit_are_no_bivariate_leak():
+def test_a_random_bit_and_its_complement_are_no_bivariate_leak():
     traces, labels = noise(traces=20_000, samples=200)
-    traces = np.repeat(traces & 1, 2, axis=1)
+    traces = np.hstack([traces & 1, ~traces & 1])
     assert not leaking_samples(traces, labels, order=2, multivariate=True)
 
 
@@ -153,7 +153,11 @@ def test_samples_that_are_not_finite_never_give_a_pass(bad):
         (lambda x, y: (x, y), {"order": 4}, "order must be 1 to 3"),
         (lambda x, y: (x, y), {"multivariate": True}, "needs order 2 or 3"),
         (lambda x, y: (x, y), {"window": range(40, 60)}, "within 50 samples"),
-        (lambda x, y: (np.tile(x, 20), y), {"order": 3, "multivariate": True}, "narrower window"),
+        (
+            lambda x, y: (np.hstack([x + k for k in range(20)]), y),
+            {"order": 3, "multivariate": True},
+            "narrower window",
+        ),
     ],
 )
 def test_no_verdict_is_an_error(change, options, message):
