@@ -274,7 +274,7 @@ stop_reason machine_run(machine *m)
     m->shared.stop = RUNNING;
     uc_err error = uc_emu_start(m->engine, m->expected, UINT32_MAX, 0, 0);
     if (error == UC_ERR_INSN_INVALID) {
-        machine_fault(m, "instruction that this processor lacks");
+        machine_fault(m, "trap or undefined instruction");
     } else if (error != UC_ERR_OK) {
         machine_fault(m, "processor exception: %s", uc_strerror(error));
     } else if (!m->paused) {

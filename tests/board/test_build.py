@@ -56,7 +56,7 @@ def test_sources_and_cache_may_be_anywhere(cache, tmp_path, monkeypatch):
     image = Image(build.build_firmware(config).elf)
     file, line = image.source_line(image.symbol("board_send").address)
     assert file == "firmware/boards/stm32f4.c"
-    assert "board_send" in "".join((root / file).read_text().splitlines()[line - 2 : line])
+    assert "TXE" in (root / file).read_text().splitlines()[line - 1]
 
     (root / "firmware/signer/probe/workspace_size.c").write_text("#error edited\n")
     with pytest.raises(BuildError, match=r"workspace_size.c:1.*edited"):

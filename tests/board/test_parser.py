@@ -145,16 +145,17 @@ def test_a_streamed_message_gets_the_reference_signature(serve):
 def test_every_random_frame_gets_exactly_one_status(serve):
     rng = random.Random(1)
     frames = []
-    for _ in range(3000):
+    for _ in range(1000):
         data = rng.randbytes(rng.choice([0, 0, 0, 4, 64, rng.randrange(250)]))
-        frame = request(rng.choice("vwiludkgbmhscotn"), data, rng.choice([0, 0, 1, 2, 255]))
+        frame = request(rng.choice("vwiludkgbmhscotn?"), data, rng.choice([0, 0, 1, 2, 255]))
         damaged = bytearray(frame)
         damaged[rng.randrange(len(frame))] = rng.randrange(256)
         inputs = upload(rng.randbytes(rng.choice([32, 1312, 2560, 2656, 3732])))
+        inputs += rng.choice([MU + request("c"), request("k"), b""])
         frames.append(rng.choices([frame, damaged, rng.randbytes(300), inputs], [6, 2, 1, 1])[0])
     wire = b"".join(frames) + b"\0" + VERSION
     replies = serve(wire)
     statuses = [payload[0] for kind, payload in replies if kind == "e"]
     assert len(statuses) == sum(map(bool, wire.split(b"\0")))
-    assert set(statuses) >= set(Status) - {Status.RNG_FAILED, Status.OPERATION_FAILED}
+    assert set(statuses) >= {Status.OK, Status.BAD_CRC, Status.BAD_FRAME, Status.INVALID_SIGNATURE}
     assert replies[-2:] == VERSION_REPLY

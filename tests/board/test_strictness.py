@@ -37,8 +37,8 @@ ONCE_RUNNING = [
     ("ldr r0, =0x50060808; ldr r1, [r0]; ldr r1, [r0]", "no word ready"),
     ("ldr r0, =0x30000001; bx r0", "0x30000000, which is not an instruction"),
     ("b 1f; .balign 4; 1: .word 0", "not an instruction"),
-    ("udf #0", "instruction that this processor lacks|processor exception"),
-    (".inst.w 0xe8d00faf", "instruction that this processor lacks"),  # Armv8-M's LDA
+    ("udf #0", "trap"),
+    (".inst.w 0xe8d00faf", "undefined instruction"),  # Armv8-M's LDA
     ("wfi", "sleep"),
 ]
 
