@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define HS_KECCAK_ROUNDS 24
-#define HS_KECCAK_LANES 25
+#define HS_KECCAK_LANES  25
 #define HS_SHAKE128_RATE 168
 #define HS_SHAKE256_RATE 136
 

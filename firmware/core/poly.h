@@ -29,7 +29,8 @@ void hs_augmented_row_product(hs_poly *out, const hs_poly a_row[HS_L + 1],
                               const hs_poly v[HS_L + 1]);
 
 /* Adds q to a negative value: (-q, q) to [0, q). */
-static inline int32_t hs_canonical(int32_t value) {
+static inline int32_t hs_canonical(int32_t value)
+{
     return value + ((value >> 31) & HS_Q);
 }
 

@@ -18,7 +18,8 @@ static inline hs_parts hs_power2round(int32_t value)
 /* Decompose (algorithm 36) of a value in [0, q). */
 static inline hs_parts hs_decompose(int32_t value)
 {
-    /* 128 divides gamma2, so dividing by it first loses nothing and leaves room for a reciprocal. */
+    /* 128 divides gamma2, so dividing by it first loses nothing and leaves room for a reciprocal.
+     */
     const int32_t reciprocal = (1 << 30) / HS_GAMMA2;
     int32_t high = ((((value + 127) >> 7) * reciprocal) + (1 << 23)) >> 24;
     int32_t wraps = (HS_W1_VALUES - 1 - high) >> 31; /* -1 in the interval that ends at q */

@@ -13,8 +13,8 @@ extern "C" {
 
 #define CRYPTO_PUBLICKEYBYTES HUSHSIGN_PUBLIC_KEY_BYTES
 #define CRYPTO_SECRETKEYBYTES HUSHSIGN_SECRET_KEY_BYTES
-#define CRYPTO_BYTES HUSHSIGN_SIGNATURE_BYTES
-#define CRYPTO_ALGNAME HUSHSIGN_ALGORITHM
+#define CRYPTO_BYTES          HUSHSIGN_SIGNATURE_BYTES
+#define CRYPTO_ALGNAME        HUSHSIGN_ALGORITHM
 
 /* The caller supplies this; it returns 0 on success. The first call of an operation draws the 32
  * bytes of xi or rnd, and later calls draw masks. */

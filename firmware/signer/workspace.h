@@ -43,7 +43,8 @@ typedef union {
 
 _Static_assert(_Alignof(hs_workspace) <= _Alignof(hushsign_workspace), "workspace alignment");
 
-static inline hs_workspace *hs_workspace_of(hushsign_workspace *workspace) {
+static inline hs_workspace *hs_workspace_of(hushsign_workspace *workspace)
+{
     return (hs_workspace *)workspace;
 }
 

@@ -3,6 +3,9 @@
 
 void hs_report_workspace_size(void);
 
-void hs_report_workspace_size(void) {
-    __asm__ volatile("\n.ascii \"workspace bytes %c0\"" : : "i"((sizeof(hs_workspace) + 7) / 8 * 8));
+void hs_report_workspace_size(void)
+{
+    __asm__ volatile("\n.ascii \"workspace bytes %c0\""
+                     :
+                     : "i"((sizeof(hs_workspace) + 7) / 8 * 8));
 }

@@ -1,0 +1,157 @@
+/* Calls library functions for library.py. Every buffer gets an allocation of exactly its size, so
+ * that ASan sees any overrun, and is sent back after the call. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api.h"
+#include "core/entropy.h"
+#include "core/hint.h"
+#include "core/pack.h"
+#include "core/rounding.h"
+#include "core/sample.h"
+#include "core/wipe.h"
+#include "signer/workspace.h"
+
+enum {
+    INTEGER,
+    BUFFER,
+    ENTROPY,
+    MAX_ARGUMENTS = 8,
+    NAME_BYTES = 32
+};
+
+static hs_shake stream;
+static size_t draws, failing_draw;
+static uint32_t rng_status, rng_data;
+static hushsign_entropy entropy;
+
+int randombytes(uint8_t *out, size_t bytes)
+{
+    hs_shake_squeeze(&stream, out, bytes);
+    return ++draws == failing_draw;
+}
+
+static int fill(void *context, uint8_t *out, size_t bytes)
+{
+    return context == &stream ? randombytes(out, bytes) : 1;
+}
+
+/* Entropy becomes SHAKE128(seed). One draw, counted from 1, fails, and later ones work again. */
+static void use_callback(const uint8_t *seed, size_t seed_bytes, size_t failing)
+{
+    hs_shake_init(&stream, HS_SHAKE128_RATE);
+    hs_shake_absorb(&stream, seed, seed_bytes);
+    hs_shake_finish(&stream);
+    draws = 0;
+    failing_draw = failing;
+    entropy = (hushsign_entropy){.fill = fill, .context = &stream};
+}
+
+static void use_registers(uint32_t status, uint32_t data)
+{
+    rng_status = status;
+    rng_data = data;
+    entropy = (hushsign_entropy){
+        .status = &rng_status, .data = &rng_data, .ready_mask = 1, .error_mask = 6};
+}
+
+static size_t count_draws(void)
+{
+    return draws;
+}
+
+static size_t secret_bytes(void)
+{
+    return sizeof(hs_secrets);
+}
+
+static void describe(char *out, size_t bytes, int result)
+{
+    (void)snprintf(out, bytes, "%s", hushsign_strerror(result));
+}
+
+static void decompose_range(hs_parts *parts, int32_t first, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++) {
+        parts[i] = hs_decompose(first + i);
+    }
+}
+
+typedef void (*any_function)(void);
+
+/* clang-format off */
+#define ENTRY(name) {#name, (any_function)(name)}
+static const struct {
+    const char *name;
+    any_function function;
+} functions[] = {
+    ENTRY(use_callback), ENTRY(use_registers), ENTRY(count_draws), ENTRY(secret_bytes),
+    ENTRY(describe), ENTRY(decompose_range), ENTRY(hs_entropy_read), ENTRY(hs_wipe),
+    ENTRY(hs_keccak_permute), ENTRY(hs_keccak_xor_bytes), ENTRY(hs_keccak_extract_bytes),
+    ENTRY(hs_shake_init), ENTRY(hs_shake_absorb), ENTRY(hs_shake_finish), ENTRY(hs_shake_squeeze),
+    ENTRY(hs_ntt), ENTRY(hs_inverse_ntt), ENTRY(hs_pointwise_product), ENTRY(hs_row_product),
+    ENTRY(hs_augmented_row_product), ENTRY(hs_pack), ENTRY(hs_unpack), ENTRY(hs_expand_a_row),
+    ENTRY(hs_hints_append_row), ENTRY(hushsign_keygen), ENTRY(hushsign_sign),
+    ENTRY(hushsign_sign_deterministic), ENTRY(hushsign_sign_mu), ENTRY(hushsign_verify),
+    ENTRY(hushsign_verify_mu), ENTRY(hushsign_hash_public_key), ENTRY(hushsign_mu_init),
+    ENTRY(hushsign_mu_update), ENTRY(hushsign_mu_final), ENTRY(hushsign_key_split),
+    ENTRY(hushsign_key_join), ENTRY(crypto_sign_keypair), ENTRY(crypto_sign_signature_ctx),
+    ENTRY(crypto_sign_verify_ctx),
+};
+/* clang-format on */
+
+/* Every parameter is an integer or a pointer, so the host's ABI lets one prototype serve. */
+__attribute__((no_sanitize("undefined"))) static int32_t call(const char *name, const intptr_t *a)
+{
+    typedef int32_t (*generic)(intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t,
+                               intptr_t);
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        if (strncmp(name, functions[i].name, NAME_BYTES) == 0) {
+            return ((generic)functions[i].function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+        }
+    }
+    abort();
+}
+
+static void require(bool condition)
+{
+    if (!condition) {
+        abort();
+    }
+}
+
+int main(void)
+{
+    struct {
+        char name[NAME_BYTES];
+        struct {
+            int32_t kind, value; /* a buffer's value is its size */
+        } argument[MAX_ARGUMENTS];
+    } request;
+
+    while (fread(&request, sizeof request, 1, stdin) == 1) {
+        intptr_t values[MAX_ARGUMENTS];
+        void *buffers[MAX_ARGUMENTS] = {NULL};
+        size_t sizes[MAX_ARGUMENTS];
+        for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+            values[i] = request.argument[i].value;
+            sizes[i] = (size_t)values[i];
+            if (request.argument[i].kind == BUFFER) {
+                buffers[i] = malloc(sizes[i]);
+                require(buffers[i] && fread(buffers[i], 1, sizes[i], stdin) == sizes[i]);
+                values[i] = (intptr_t)buffers[i];
+            } else if (request.argument[i].kind == ENTROPY) {
+                values[i] = (intptr_t)&entropy;
+            }
+        }
+        int32_t result = call(request.name, values);
+        require(fwrite(&result, sizeof result, 1, stdout) == 1);
+        for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+            require(!buffers[i] || fwrite(buffers[i], 1, sizes[i], stdout) == sizes[i]);
+            free(buffers[i]);
+        }
+        require(fflush(stdout) == 0);
+    }
+    return 0;
+}

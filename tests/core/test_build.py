@@ -1,0 +1,82 @@
+import re
+import subprocess
+
+import pytest
+from core.library import ROOT, cortex_m
+
+
+def make_lib(*settings):
+    command = ["make", "-s", "-f", "firmware/lib.mk", *settings]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+
+def binutil(name, *arguments):
+    return subprocess.check_output([f"arm-none-eabi-{name}", *arguments], text=True)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        *("CPU=cortex-m0", "SET=2", "SET=44 65", "SET=", "SHARES=1", "SHARES=9"),
+        *("PROFILE=none", "MEMORY=tiny", "SANITIZE=1", "OUT="),
+    ],
+)
+def test_bad_setting_is_named(setting, tmp_path):
+    result = make_lib(f"OUT={tmp_path}", setting)
+    assert result.returncode != 0
+    assert f"{setting.partition('=')[0]} must" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+EXAMPLE_MAIN = """
+#include <stdio.h>
+int board_random(void *context, uint8_t *out, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++) { out[i] = (uint8_t)i; }
+    return context != NULL;
+}
+int main(void) { printf("%d %s", HUSHSIGN_SET, hushsign_strerror(sign_and_verify())); }
+"""
+
+
+def test_manual_example_runs_after_each_change_of_configuration(tmp_path):
+    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL)[1]
+    source, program, out = tmp_path / "main.c", tmp_path / "main", tmp_path / "lib"
+    source.write_text(example + EXAMPLE_MAIN)
+    for parameter_set in (44, 65, 44):
+        result = make_lib("CPU=host", "PROFILE=plain", f"SET={parameter_set}", f"OUT={out}")
+        assert result.returncode == 0, result.stderr
+        flags = ["-Wall", "-Wextra", "-Werror", f"-I{out}/include"]
+        subprocess.run(["cc", *flags, source, out / "libhushsign.a", "-o", program], check=True)
+        assert subprocess.check_output([program], text=True) == f"{parameter_set} success"
+
+
+def test_out_may_have_spaces(tmp_path):
+    out = tmp_path / "Ada's libraries"
+    assert make_lib("CPU=host", "PROFILE=plain", f"OUT={out}").returncode == 0
+    files = {str(path.relative_to(out)) for path in out.rglob("*.*")}
+    headers = {f"include/{name}.h" for name in ("api", "hushsign", "hushsign_config")}
+    assert files == {"libhushsign.a", *headers}
+
+
+@pytest.mark.parametrize("build", [("cortex-m4f", 65, 1), ("cortex-m4f", 65, 2)], ids=str)
+def test_library_has_no_variables_and_no_heap(build):
+    listing = binutil("nm", cortex_m(*build).program.with_name("libhushsign.a"))
+    symbols = re.findall(r" (\w) (\S+)$", listing, re.MULTILINE)
+    assert not [name for kind, name in symbols if kind.lower() in "bcd"]
+    defined = {name for kind, name in symbols if kind != "U"}
+    needed = {name for kind, name in symbols if kind == "U"} - defined
+    assert needed <= {"memcmp", "memcpy", "memmove", "memset", "randombytes"}
+
+
+def functions_with(mnemonics, library):
+    listing = binutil("objdump", "-d", library.program)
+    functions = re.findall(r"<(\S+)>:\n(.*?)\n\n", listing + "\n", re.DOTALL)
+    return {name for name, body in functions if re.search(rf"\t({mnemonics})\w*\t", body)}
+
+
+@pytest.mark.parametrize("shares", [1, 2])
+def test_m3_has_variable_time_arithmetic_only_on_public_data(shares):
+    variable_time = "[su]mull|[su]mlal|[su]div"
+    public = {"hs_hints_apply_row", "hs_masks_refill"}
+    assert functions_with(variable_time, cortex_m("cortex-m3", 44, shares)) <= public
+    assert "hs_inverse_ntt" in functions_with(variable_time, cortex_m("cortex-m4f", 44, 1))

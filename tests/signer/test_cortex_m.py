@@ -1,0 +1,47 @@
+"""What only the compiled code can show: that the stack and the registers hold no secret."""
+
+import pytest
+from core.library import cortex_m
+from signer.api import Signer
+
+from hushsign.capture.emulator.machine import SP
+
+WIPED_BYTES = 2048
+WATCHED_BYTES = 4 * WIPED_BYTES
+BUILDS = [
+    ("cortex-m4f", 65, 1),
+    ("cortex-m4", 87, 1),
+    ("cortex-m4f", 65, 2),
+    ("cortex-m3", 44, 2),
+    ("cortex-m4", 44, 8),
+]
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+def test_stack_and_registers_are_wiped(build):
+    signer = Signer(cortex_m(*build))
+    machine = signer.library.harness.machine
+
+    def residue(operation):
+        """Runs on a painted stack. Returns the stack and the scratch registers afterwards."""
+        bottom = machine.register(SP) - WATCHED_BYTES
+        machine.write(bottom, b"\xa5" * WATCHED_BYTES)
+        operation()
+        stack = machine.read(bottom, WATCHED_BYTES).lstrip(b"\xa5")
+        assert stack.startswith(bytes(WIPED_BYTES)), "something went deeper than the wipe"
+        return stack, [machine.register(number) for number in (1, 2, 3, 12)]
+
+    def residues(seed):
+        _, key = signer.keygen(seed)
+        secret = signer.join(key)
+        return [
+            residue(lambda: signer.keygen(seed)),
+            residue(lambda: signer.split(secret)),
+            residue(lambda: signer.sign_mu(key, bytes(64), seed)),
+        ]
+
+    assert residues(b"a" * 32) == residues(b"b" * 32)
+
+    # The control: verification does not wipe.
+    with pytest.raises(AssertionError, match="deeper than the wipe"):
+        residue(lambda: signer.verify(bytes(signer.public_bytes), b"", b""))
