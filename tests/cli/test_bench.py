@@ -68,3 +68,20 @@ def test_hardware_reports_the_totals_of_the_cycle_counter(benchmark, monkeypatch
         modelled.sample.mean,
     )
     assert "modelled" not in str(on_hardware)
+
+
+def test_the_rng_only_control_takes_every_mask_from_the_rng(benchmark):
+    generated = benchmark.measurements[1].randomness["Mask words generated"]
+    control = hushsign.bench(65, control="rng-only").measurements[1]
+    read = control.randomness["RNG words read"]
+    assert control.randomness["Mask words generated"] == 0
+    assert read == pytest.approx(generated, rel=0.05)
+    assert control.one_attempt > max(53 * read, benchmark.measurements[1].one_attempt)
+
+
+def test_what_does_not_fit_the_chip_runs_on_the_large_part():
+    benchmark = hushsign.bench(65, shares=[8])
+    assert [m.board for m in benchmark.measurements] == ["stm32f4", "emulated-large-ram"]
+    assert "emulated-large-ram" in str(benchmark)
+    eight_shares = benchmark.measurements[1]
+    assert eight_shares.one_attempt <= sum(eight_shares.published.values()) / 2

@@ -51,8 +51,8 @@ def test_the_set_comes_from_the_key_and_the_bytes_are_those_of_dilithium_py(run,
     oracle = getattr(ml_dsa, f"ML_DSA_{parameter_set}")
     Path("message").write_bytes(b"")
     keygen = f"keygen --out key.pem --pub pub.pem --set {parameter_set} --seed {SEED.hex()}"
-    assert run(keygen, "--profile", "plain").status == 0
-    assert run(SIGN, "--deterministic", "--profile", "plain").status == 0
+    assert run(keygen).status == 0
+    assert run(SIGN, "--deterministic").status == 0
     expected = oracle.sign(oracle.key_derive(SEED)[1], b"", deterministic=True)
     assert Path("sig").read_bytes() == expected
 
