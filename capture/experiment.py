@@ -19,6 +19,7 @@ Entropy = Literal["registers", "callback"]
 FIXED_VALUES: tuple[Fixed, ...] = ("zero", "max", "typical")
 MAX_TRACES = 50_000_000
 
+_SIGNING_CONTROLS = ("share-overwrite", "early-z")
 _LABELS, _TYPICAL, _REFERENCE, _INPUTS = range(4)
 
 
@@ -43,6 +44,8 @@ class Experiment:
             raise InputError(f"the trace count must be 1 to {MAX_TRACES:,}, not {self.traces:,}")
         if self.fixed not in (*FIXED_VALUES, "random"):
             raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
+        if self.config.control in _SIGNING_CONTROLS and self.name != "sign":
+            raise InputError(f"the control {self.config.control} changes only `sign`")
         if not 0 <= self.seed < 1 << 64:
             raise InputError(f"the seed must be 0 to 2^64 - 1, not {self.seed}")
 

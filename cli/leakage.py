@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> Exit:
         results.append(leakage_table.run_row(row, args.seed, args.workers or os.cpu_count() or 1))
         print(_line(results[-1]), file=sys.stderr if args.json else sys.stdout, flush=True)
         if args.out:
-            _write(args.out / _PAGE, leakage_table.markdown(results, _command(args)))
+            _write(args.out / _PAGE, leakage_table.markdown(results, len(rows), _command(args)))
             _write(args.out / _DATA, json.dumps(_fields(results), indent=1))
     wrong = sum(not result.as_expected for result in results)
     report(args, f"{len(results) - wrong} of {len(results)} rows as expected", _fields(results))

@@ -9,7 +9,7 @@ from itertools import groupby, product
 from tabulate import tabulate
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.report import Report
+from hushsign.analysis.report import Leak, Report
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import SETS, Config
 from hushsign.capture.errors import HushsignError, InputError
@@ -155,21 +155,27 @@ def run_row(row: Row, seed: int, workers: int) -> Result:
 
 def _outcome(row: Row, report: Report) -> tuple[str, str]:
     if report.leaks:
-        # Two shares must give way to a pair of samples, not at order 1.
-        first_order = row.pairs and report.curves[0].leaking
-        return "order-1 leak" if first_order else LEAK, str(report.leaks[0])
+        strays = [leak for leak in report.leaks if not _is_intended(row, leak)]
+        return ("other leak", str(strays[0])) if strays else (LEAK, str(report.leaks[0]))
     for check in report.checks:
         if not check.passed:
             return f"{check.name} failed", check.detail
     return NO_LEAK, "; ".join(report.warnings)
 
 
-def markdown(results: Sequence[Result], command: str) -> str:
-    """The page docs/leakage-results.md."""
-    wrong = sum(not result.as_expected for result in results)
+def _is_intended(row: Row, leak: Leak) -> bool:
+    """Two shares must hold at order 1, and a planted leak must be the only one."""
+    if row.config.control == "share-overwrite":
+        return leak.sources[0].file.endswith("share-overwrite.c")
+    return not row.pairs or leak.order == 2
+
+
+def markdown(results: Sequence[Result], planned: int, command: str) -> str:
+    """The page docs/leakage-results.md, for the rows that have run out of those `planned`."""
+    right = sum(result.as_expected for result in results)
     parts = [
         "# Leakage results",
-        f"Written by `{command}`: {len(results) - wrong} of {len(results)} rows have the expected "
+        f"Written by `{command}`: {right} of {planned} rows have the expected "
         "outcome. All traces are emulated and noise-free, so they speak for the "
         "[leakage model](leakage-model.md) and not for silicon. [The lab](lab.md) explains the "
         "tests. Rows are ML-DSA-65 with two shares unless their names say otherwise. *Effect* is "

@@ -38,7 +38,10 @@ def test_an_unexpected_outcome_or_an_error_fails_the_table(run, monkeypatch):
 
 
 def test_a_whole_signature_leaks_at_the_planted_overwrite_and_nowhere_else():
-    report = hushsign.tvla("sign", Config(44, control="share-overwrite"), traces=256)
+    (row,) = leakage_table.select(["*/share-overwrite"], max_traces=256)
+    result = leakage_table.run_row(row, seed=0, workers=2)
+    assert result.as_expected
+    report = result.report
     (leak,) = report.leaks
     (source,) = leak.sources
     assert (source.component, source.file) == ("overwrite", "firmware/controls/share-overwrite.c")

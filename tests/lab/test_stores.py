@@ -104,6 +104,7 @@ def test_users_files_need_no_options(run, arrays, save):
         ("tvla sec-and --window 0:999999", "not a run within"),
         ("tvla sec-and --noise nan", "noise must be"),
         ("tvla sec-and --profile plain", "has no operation 'sec-and'"),
+        ("tvla keygen --control early-z", "changes only `sign`"),
         ("tvla keccak --order 2 --multivariate", "choose a"),
         ("capture sec-xor --out store", "choose from sign, keygen"),
     ],
