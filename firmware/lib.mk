@@ -60,11 +60,12 @@ LIB_CFLAGS := $(CPU_FLAGS) -std=c11 -O2 -g -ffunction-sections -fdata-sections \
 	-fno-strict-aliasing -Wall -Wextra -Werror $(SANITIZE_FLAGS_$(SANITIZE)) $(EXTRA_CFLAGS)
 
 # Objects live in a directory named after everything that shapes them, so none is ever stale. Make
-# cannot name a file with a space in its path, so for such an OUT they stay in the source tree.
+# cannot name a file with a space or the like in its path: for such an OUT they go under build/.
 quote = '$(subst ','\'',$1)'
 FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS)) \
 	"$$($(LIB_CC) --version)" | cksum))
-OBJECT_ROOT := $(if $(word 2,$(OUT)),build,$(OUT))/objects
+AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' | tr ' ' x)
+OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
 SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
 	-Ifirmware/core/$(RING)
@@ -132,7 +133,7 @@ $(CONFIG_HEADER): firmware/signer/probe/workspace_size.c firmware/lib.mk
 	@$(call print_config,8) > $(BUILD)/probe/hushsign_config.h
 	@$(LIB_CC) $(LIB_CFLAGS) -I$(BUILD)/probe $(LIB_INCLUDES) -MMD -MP -MT $@ -S $< \
 		-o $(BUILD)/probe/size.s
-	@$(call print_config,$$(sed -n 's/.*"workspace bytes \([0-9]*\)".*/\1/p' \
-		$(BUILD)/probe/size.s)) > $@
+	@report=$$(grep -o -m 1 'workspace bytes [0-9][0-9]*' $(BUILD)/probe/size.s) && \
+		$(call print_config,$${report$(HASH)workspace bytes }) > $@
 
 -include $(LIB_OBJECTS:.o=.d) $(BUILD)/probe/size.d

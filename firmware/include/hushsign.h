@@ -1,8 +1,8 @@
 /* hushsign: FIPS 204 ML-DSA with masked key generation and signing.
  *
- * Functions that return int return HUSHSIGN_OK or a negative hushsign_error. After an error the
- * outputs are zero. Nothing allocates or keeps global state, so calls that share neither a key nor
- * a workspace may run at the same time. Outputs must not overlap inputs. */
+ * Functions that return int return HUSHSIGN_OK or a negative hushsign_error. After an error, a
+ * signature or key being written is all zero. Nothing allocates or keeps global state, so calls
+ * that share neither a key nor a workspace may run at once. Outputs must not overlap inputs. */
 #ifndef HUSHSIGN_H
 #define HUSHSIGN_H
 

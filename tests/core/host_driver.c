@@ -9,17 +9,16 @@
 #include "core/hint.h"
 #include "core/pack.h"
 #include "core/rounding.h"
-#include "core/sample.h"
-#include "core/wipe.h"
 #include "signer/workspace.h"
 
 enum {
     INTEGER,
     BUFFER,
-    ENTROPY,
-    MAX_ARGUMENTS = 8,
-    NAME_BYTES = 32
+    ENTROPY
 };
+
+#define MAX_ARGUMENTS 8
+#define NAME_BYTES    32
 
 static hs_shake stream;
 static size_t draws, failing_draw;
@@ -87,11 +86,11 @@ static const struct {
     any_function function;
 } functions[] = {
     ENTRY(use_callback), ENTRY(use_registers), ENTRY(count_draws), ENTRY(secret_bytes),
-    ENTRY(describe), ENTRY(decompose_range), ENTRY(hs_entropy_read), ENTRY(hs_wipe),
+    ENTRY(describe), ENTRY(decompose_range), ENTRY(hs_entropy_read),
     ENTRY(hs_keccak_permute), ENTRY(hs_keccak_xor_bytes), ENTRY(hs_keccak_extract_bytes),
     ENTRY(hs_shake_init), ENTRY(hs_shake_absorb), ENTRY(hs_shake_finish), ENTRY(hs_shake_squeeze),
     ENTRY(hs_ntt), ENTRY(hs_inverse_ntt), ENTRY(hs_pointwise_product), ENTRY(hs_row_product),
-    ENTRY(hs_augmented_row_product), ENTRY(hs_pack), ENTRY(hs_unpack), ENTRY(hs_expand_a_row),
+    ENTRY(hs_augmented_row_product), ENTRY(hs_pack), ENTRY(hs_unpack),
     ENTRY(hs_hints_append_row), ENTRY(hushsign_keygen), ENTRY(hushsign_sign),
     ENTRY(hushsign_sign_deterministic), ENTRY(hushsign_sign_mu), ENTRY(hushsign_verify),
     ENTRY(hushsign_verify_mu), ENTRY(hushsign_hash_public_key), ENTRY(hushsign_mu_init),

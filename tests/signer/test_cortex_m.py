@@ -1,10 +1,14 @@
-"""What only the compiled code can show: that the stack and the registers hold no secret."""
+"""What only the compiled code can show: what it leaves behind, and what steers it."""
 
 import pytest
 from core.library import cortex_m
 from signer.api import Signer
 
+from hushsign import Config
+from hushsign.capture.campaign import EmulatedCampaign
+from hushsign.capture.checks import timing_violations
 from hushsign.capture.emulator.machine import SP
+from hushsign.capture.experiment import Experiment
 
 WIPED_BYTES = 2048
 WATCHED_BYTES = 4 * WIPED_BYTES
@@ -45,3 +49,10 @@ def test_stack_and_registers_are_wiped(build):
     # The control: verification does not wipe.
     with pytest.raises(AssertionError, match="deeper than the wipe"):
         residue(lambda: signer.verify(bytes(signer.public_bytes), b"", b""))
+
+
+@pytest.mark.parametrize("operation", ["keygen", "sign"])
+@pytest.mark.parametrize("level", [44, 65])
+def test_plain_profile_is_constant_time(level, operation):
+    experiment = Experiment(operation, 1, "typical", Config(level, profile="plain"))
+    assert list(timing_violations(EmulatedCampaign(experiment))) == []

@@ -22,9 +22,9 @@ void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsi
 /* Bit 4i is set where CoeffFromHalfByte (FIPS 204 algorithm 15) accepts nibble i. */
 static uint32_t accept_bits(uint32_t nibbles)
 {
-    uint32_t is_15 = nibbles >> 3 & nibbles >> 2 & nibbles >> 1 & nibbles;
-    uint32_t above_8 = nibbles >> 3 & (nibbles >> 2 | nibbles >> 1 | nibbles);
-    return ~(HS_ETA == 2 ? is_15 : above_8) & 0x11111111;
+    uint32_t rejected = HS_ETA == 2 ? nibbles >> 2 & nibbles >> 1 & nibbles  /* 15 */
+                                    : nibbles >> 2 | nibbles >> 1 | nibbles; /* 9 to 15 */
+    return ~(nibbles >> 3 & rejected) & 0x11111111;
 }
 
 /* eta - coefficient for an accepted nibble. 13/64 is close enough to 1/5 below 15. */
