@@ -21,7 +21,7 @@ from hushsign.capture.errors import BuildError, DoesNotFitError
 
 # The checkout and the installed package both hold these folders beside capture/.
 SOURCE_ROOT = Path(__file__).resolve().parent.parent
-_SOURCE_FOLDERS = ("firmware", "masking", "gadgets")
+_SOURCE_FOLDERS = ("firmware", "masking", "gadgets", "shuffle")
 _SOURCE_SUFFIXES = {".c", ".h", ".S", ".inc", ".ld", ".mk", ".py"}
 
 CROSS_COMPILER = "arm-none-eabi-gcc"

@@ -65,7 +65,7 @@ SETS = {
     65: Sizes(1952, 4032, 3309, 6 * 416),
     87: Sizes(2592, 4896, 4627, 8 * 416),
 }
-PROFILES = ("masked", "plain")
+PROFILES = ("hardened", "masked", "leveled", "plain")
 SHARE_COUNTS = range(2, 9)
 CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z")
 

@@ -61,19 +61,19 @@ def _adder(name: str, number: Planes) -> Operation:
 
 
 def _conversions(p: Parameters) -> Iterator[Operation]:
-    small = Residues(1 << p.small_bits, "<u1" if p.small_bits == 8 else "<u2")
+    small = Residues(256, "<u1")
     secret = Planes(p.eta_bits, 2 * p.eta + 1)
     challenge = np.zeros(N, np.int64)
     challenge[: 3 * p.tau : 3] = np.resize([1, -1, -1], p.tau)
     yield Operation("a2b", [_MOD_Q], [Planes(Q_BITS + 1)], lambda x: [x])
     yield Operation("b2a", [Planes(Q_BITS, Q)], [_MOD_Q], lambda x: [(p.gamma1 - x) % Q])
-    yield Operation("a2b-small", [small], [Planes(p.small_bits)], lambda x: [x])
+    yield Operation("a2b-small", [small], [Planes(8)], lambda x: [x])
     yield Operation("b2a-small", [secret], [small], lambda x: [(p.eta - x) % small.modulus])
     yield Operation(
         "sparse-multiply",
         [small, Public(Residues(1 << 32, "<i4"), challenge)],
-        [small],
-        lambda s, c: [oracles.product(c, s) % small.modulus],
+        [small] * p.challenge_parts,
+        partial(oracles.product_parts, p),
     )
 
 

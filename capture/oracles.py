@@ -75,3 +75,12 @@ def keccak(state: Values) -> Values:
             a[0, 0, (1 << position) - 1] ^= feedback & 1
             feedback = feedback << 1 ^ (feedback >> 7) * 0x171
     return np.packbits(a.reshape(5, 5, 32, 2).transpose(1, 0, 3, 2), bitorder="little")
+
+
+def product_parts(p: Parameters, s: Values, c: Values) -> list[Values]:
+    """For each run of the challenge's terms, its product with s plus eta a term, mod 256."""
+    parts = []
+    for terms in np.array_split(np.flatnonzero(c), p.challenge_parts):
+        part = np.where(np.isin(np.arange(len(c)), terms), c, 0)
+        parts.append((product(part, s) + len(terms) * p.eta) % 256)
+    return parts

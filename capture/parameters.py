@@ -40,9 +40,9 @@ class Parameters:
         return ((Q - 1) // (2 * self.gamma2) - 1).bit_length()
 
     @property
-    def small_bits(self) -> int:
-        """The width in which c*s is computed."""
-        return (2 * self.beta).bit_length()
+    def challenge_parts(self) -> int:
+        """In how many parts c*s is computed, so that each fits a byte."""
+        return 1 + 2 * self.beta // 256
 
 
 PARAMETERS = {

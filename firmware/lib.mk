@@ -23,8 +23,8 @@ require = $(if $(and $(filter 1,$(words $($1))),$(filter $2,$($1))),,\
 	$(error $1 must be one of: $2 (got '$($1)')))
 $(call require,CPU,cortex-m4f cortex-m4 cortex-m3 host)
 $(call require,SET,44 65 87)
-$(call require,PROFILE,masked plain)
-$(call require,MEMORY,fast)
+$(call require,PROFILE,hardened masked leveled plain)
+$(call require,MEMORY,fast small)
 $(call require,SANITIZE,0 $(if $(filter host,$(CPU)),1))
 ifeq ($(PROFILE),plain)
 $(call require,SHARES,1 2 3 4 5 6 7 8)
@@ -68,7 +68,8 @@ AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' |
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
 SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
-	-Ifirmware/core/$(RING)
+	-Ifirmware/core/$(RING) -Imasking/$(RING) \
+	-I$(if $(filter hardened,$(PROFILE)),shuffle,masking/in_order)
 LIB_INCLUDES := -I$(BUILD) $(SOURCE_INCLUDES)
 CONFIG_HEADER := $(BUILD)/hushsign_config.h
 
@@ -84,9 +85,12 @@ KERNELS += armv7m/wipe.S
 GENERATED_SOURCES += $(BUILD)/keccak_permute.S
 endif
 
+# What a profile takes from outside its own folder.
+BORROWED_hardened := firmware/signer/masked/*.c shuffle/*.c
+BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c shuffle/*.c
 LIB_SOURCES := $(addprefix firmware/core/,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
-	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c))
-ifeq ($(PROFILE),masked)
+	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c $(BORROWED_$(PROFILE))))
+ifneq ($(PROFILE),plain)
 include masking/sources.mk
 endif
 
@@ -114,16 +118,23 @@ $(foreach source,$(COMPILED_SOURCES),$(eval $(call compile_rule,$(source))))
 
 $(BUILD)/core_tables.c: firmware/core/generate/tables.py
 	@mkdir -p $(@D)
-	@$(PYTHON) $< keccak $(RING)-ntt > $@
+	@$(PYTHON) $< keccak $(sort portable-ntt $(RING)-ntt) > $@
 
 $(BUILD)/keccak_permute.S: $(wildcard firmware/core/generate/*.py)
 	@mkdir -p $(@D)
 	@$(PYTHON) -B -m firmware.core.generate.permutation > $@
 
+# The size of hushsign_key's last field: t1, or shares of the NTT of s1 and s2 and a marker.
+DIMENSIONS := $(subst 44,4 4,$(subst 65,6 5,$(subst 87,8 7,$(SET))))
+DERIVED_WORDS_hardened := (80 * $(firstword $(DIMENSIONS)))
+DERIVED_WORDS_leveled := (256 * $(SHARES) * ($(firstword $(DIMENSIONS)) + $(lastword $(DIMENSIONS))) + 1)
+
 # $(call print_config,workspace bytes)
 print_config = printf '%s\n' '/* The configuration that libhushsign.a was built with. */' \
 	'$(HASH)define HUSHSIGN_ALGORITHM "ML-DSA-$(SET)"' '$(HASH)define HUSHSIGN_SET $(SET)' \
 	'$(HASH)define HUSHSIGN_PROFILE "$(PROFILE)"' '$(HASH)define HUSHSIGN_SHARES $(SHARES)' \
+	'$(HASH)define HUSHSIGN_SMALL_MEMORY $(if $(filter small,$(MEMORY)),1,0)' \
+	'$(HASH)define HUSHSIGN_DERIVED_WORDS $(or $(DERIVED_WORDS_$(PROFILE)),0)' \
 	"$(HASH)define HUSHSIGN_WORKSPACE_BYTES $1"
 HASH := \#
 

@@ -12,6 +12,7 @@ include firmware/lib.mk
 .DEFAULT_GOAL := target
 
 OPERATION_SOURCES_masked := firmware/target/gadget_operations.c
+OPERATION_SOURCES_hardened := $(OPERATION_SOURCES_masked)
 OPERATION_SOURCES_plain := firmware/target/plain_operations.c
 TARGET_SOURCES := firmware/boards/startup.c $(BOARD_DRIVER) \
 	$(addprefix firmware/target/,main.c simpleserial.c commands.c signer_operations.c) \

@@ -47,7 +47,7 @@ void hs_sec_outside(hs_plane *outside, hs_arith_poly *x, uint32_t below, uint32_
 {
     HS_EACH_SHARE(i)
     {
-        hs_share_scale(&x->share[i], 1, i == 0 ? (int32_t)below : 0);
+        hs_share_scale(&x->share[i], 1, i == 0 ? (int32_t)below : 0, &masking->masks);
     }
     hs_a2b(&masking->number, x, masking);
     hs_sec_above(outside, masking->number.bit, HS_Q_BITS, below + above, &masking->masks);

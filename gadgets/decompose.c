@@ -38,7 +38,7 @@ void hs_sec_decompose(uint8_t w1[HS_N], hs_sliced *w0, hs_arith_poly *w, hs_mask
 {
     HS_EACH_SHARE(i)
     {
-        hs_share_scale(&w->share[i], -DELTA, i == 0 ? DELTA * HS_GAMMA2 : 0);
+        hs_share_scale(&w->share[i], -DELTA, i == 0 ? DELTA * HS_GAMMA2 : 0, &masking->masks);
     }
     hs_a2b(w0, w, masking);
     if (DELTA == 4 * 11) {
@@ -46,6 +46,6 @@ void hs_sec_decompose(uint8_t w1[HS_N], hs_sliced *w0, hs_arith_poly *w, hs_mask
     }
     /* The verifier recomputes w1; for a rejected attempt, that it is harmless is a premise. */
     hs_sec_unmask(w0->bit, HS_W1_BITS, HS_OPEN_W1, &masking->masks);
-    hs_unslice_bytes(w1, w0->bit, 0, HS_W1_BITS);
+    hs_unslice_bytes(w1, w0->bit, 0, HS_W1_BITS, &masking->masks);
     hs_leave_domain();
 }

@@ -1,32 +1,31 @@
 #include "gadgets/sample.h"
 
-#include "core/pack.h"
 #include "gadgets/compare.h"
 #include "gadgets/unmask.h"
 #include "masking/adder.h"
 #include "masking/convert.h"
 #include "masking/sharewise.h"
 #include "masking/slice.h"
+#include "order.h"
 
 enum {
     NIBBLE_BITS = 4,
     LARGEST_NIBBLE = HS_ETA == 2 ? 14 : 8
 };
 
-void hs_sec_unpack(hs_sliced *fields, const uint8_t *shares, size_t stride, unsigned bits,
-                   hs_arith_poly *scratch)
+void hs_sec_unpack(hs_sliced *fields, hs_packed packed, unsigned bits, hs_arith_poly *scratch,
+                   hs_masks *masks)
 {
     HS_EACH_SHARE(i)
     {
-        hs_unpack(&scratch->share[i], shares + i * stride, bits);
-        hs_slice(fields->bit, i, &scratch->share[i], bits);
+        hs_share_unpack(&scratch->share[i], packed.first + i * packed.stride, bits, masks);
+        hs_slice(fields->bit, i, &scratch->share[i], bits, masks);
     }
 }
 
-void hs_sec_sample_modp(hs_arith_poly *y, hs_sliced *fields, const hs_packed *stream,
-                        hs_masking *masking)
+void hs_sec_sample_modp(hs_arith_poly *y, hs_sliced *fields, hs_packed stream, hs_masking *masking)
 {
-    hs_sec_unpack(fields, (const uint8_t *)stream, sizeof stream->share[0], HS_Z_BITS, y);
+    hs_sec_unpack(fields, stream, HS_Z_BITS, y, &masking->masks);
     hs_b2a(y, HS_GAMMA1, fields->bit, HS_Z_BITS, masking);
 }
 
@@ -43,11 +42,10 @@ void hs_sec_sample_eta(hs_sliced *fields, hs_masked_keccak *shake, hs_eta_scratc
                        hs_masking *masking)
 {
     hs_plane *const accepted = &masking->flag[0];
-    const size_t stride = sizeof scratch->stream.share[0];
+    const hs_packed stream = {scratch->stream[0], HS_N / 8};
     for (unsigned kept = 0; kept < HS_N;) {
-        hs_masked_shake_squeeze(shake, &scratch->stream, stride, HS_N / 2, &masking->masks);
-        hs_sec_unpack(fields, (const uint8_t *)&scratch->stream, stride, NIBBLE_BITS,
-                      &scratch->nibbles);
+        hs_masked_shake_squeeze(shake, scratch->stream, HS_N / 2, HS_N / 2, &masking->masks);
+        hs_sec_unpack(fields, stream, NIBBLE_BITS, &scratch->nibbles, &masking->masks);
         hs_sec_above(accepted, fields->bit, NIBBLE_BITS, LARGEST_NIBBLE, &masking->masks);
         hs_span_not(accepted, 0);
         /* Which nibbles are dropped says nothing about those that are kept. */
@@ -61,7 +59,7 @@ void hs_sec_sample_eta(hs_sliced *fields, hs_masked_keccak *shake, hs_eta_scratc
     }
     HS_EACH_SHARE(i)
     {
-        hs_slice(fields->bit, i, &scratch->kept.share[i], NIBBLE_BITS);
+        hs_slice(fields->bit, i, &scratch->kept.share[i], NIBBLE_BITS, &masking->masks);
     }
     if (HS_ETA == 2) {
         subtract_if_possible(fields->bit, NIBBLE_BITS, 10, masking);

@@ -6,23 +6,22 @@
 #include "masking/keccak.h"
 #include "masking/plane.h"
 
-/* Boolean shares of up to 256 packed fields. */
+/* Boolean shares of packed fields: word-aligned, and `stride` words apart. */
 typedef struct {
-    uint8_t share[HS_SHARES][HS_Z_BYTES];
+    const uint32_t *first;
+    size_t stride;
 } hs_packed;
 
-/* Slices 256 packed fields of `bits` bits; their shares are `stride` bytes apart.
- * Overwrites `scratch`. Draws nothing. */
-void hs_sec_unpack(hs_sliced *fields, const uint8_t *shares, size_t stride, unsigned bits,
-                   hs_arith_poly *scratch);
+/* Slices 256 fields of `bits` bits. Overwrites `scratch`. */
+void hs_sec_unpack(hs_sliced *fields, hs_packed packed, unsigned bits, hs_arith_poly *scratch,
+                   hs_masks *masks);
 
 /* y in (-gamma1, gamma1] from the bytes that ExpandMask squeezes (Algorithm 34), both as
  * arithmetic shares in [-q, q) and as the HS_Z_BITS planes of gamma1 - y. Draws: one B2A. */
-void hs_sec_sample_modp(hs_arith_poly *y, hs_sliced *fields, const hs_packed *stream,
-                        hs_masking *masking);
+void hs_sec_sample_modp(hs_arith_poly *y, hs_sliced *fields, hs_packed stream, hs_masking *masking);
 
 typedef struct {
-    hs_packed stream;
+    uint32_t stream[HS_SHARES][HS_N / 8];
     hs_arith_poly nibbles, kept;
 } hs_eta_scratch;
 

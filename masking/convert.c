@@ -3,6 +3,7 @@
 #include "masking/adder.h"
 #include "masking/sharewise.h"
 #include "masking/slice.h"
+#include "masking/small.h"
 
 enum {
     LAST_SHARE = HS_SHARES - 1,
@@ -41,9 +42,9 @@ static void a2b_span(hs_sliced *out, hs_arith_poly *x, residue_range range, hs_s
     if (span.count == 1) {
         hs_poly *const share = &x->share[span.first];
         if (range == BELOW_ZERO) {
-            hs_share_offset(share, -HS_Q);
+            hs_share_offset(share, share, -HS_Q, &masking->masks);
         }
-        hs_slice(out->bit, span.first, share, HS_SLICED_BITS);
+        hs_slice(out->bit, span.first, share, HS_SLICED_BITS, &masking->masks);
         hs_leave_domain();
         return;
     }
@@ -53,14 +54,14 @@ static void a2b_span(hs_sliced *out, hs_arith_poly *x, residue_range range, hs_s
     correct(out, range, span, masking);
 }
 
-/* Adds up the shares of the span, each already sliced, mod 2^HS_SMALL_BITS. */
+/* Adds up the shares of the span, each already sliced, mod 256. */
 /* NOLINTNEXTLINE(misc-no-recursion): at most four calls deep */
-static void merge_small(hs_sliced *x, hs_span span, hs_masking *masking)
+static void merge_small(hs_plane *x, hs_span span, hs_masking *masking)
 {
     if (span.count > 1) {
         merge_small(x, hs_low_half(span), masking);
         merge_small(x, hs_high_half(span), masking);
-        hs_merge(x->bit, HS_SMALL_BITS, span, masking);
+        hs_merge(x, HS_SMALL_BITS, span, masking);
     }
 }
 
@@ -76,10 +77,11 @@ static void add_to_masks(const hs_plane *x, unsigned bits, unsigned width, hs_ma
 }
 
 /* Adds up masking->number in its last share. This opens nothing: the number is uniform, and is
- * itself the last arithmetic share. */
+ * itself the last arithmetic share. Two shares have no partial sums to protect, and each plane but
+ * the first has just been masked afresh by its carry, so there only that one is refreshed. */
 static void gather_last_share(unsigned width, hs_masking *masking)
 {
-    for (unsigned k = 0; k < width; k++) {
+    for (unsigned k = 0; k < (HS_SHARES == 2 ? 1 : width); k++) {
         hs_plane_refresh(&masking->number.bit[k], &masking->masks);
     }
     hs_gather_into_last(masking->number.bit, width);
@@ -92,52 +94,46 @@ void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking)
 
 void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits, hs_masking *masking)
 {
-    enum {
-        CHUNK = 32
-    };
+    hs_masks *const masks = &masking->masks;
     hs_sliced *const sum = &masking->number;
     for (unsigned i = 0; i < LAST_SHARE; i++) {
-        for (unsigned done = 0; done < HS_N; done += CHUNK) {
-            hs_share_uniform(&out->share[i].coeff[done], CHUNK,
-                             hs_masks_draw(&masking->masks, HS_UNIFORM_WORDS(CHUNK)));
-            hs_leave_domain();
-        }
+        hs_share_uniform(&out->share[i], masks);
     }
     a2b_span(sum, out, BELOW_ZERO, all_but_last, masking);
     add_to_masks(x, bits, HS_SLICED_BITS, masking);
     correct(sum, FROM_ZERO, HS_ALL_SHARES, masking);
     gather_last_share(HS_Q_BITS, masking);
-    hs_unslice(&out->share[LAST_SHARE], sum->bit, LAST_SHARE, HS_Q_BITS);
-    hs_share_subtract_from(&out->share[LAST_SHARE], top);
+    hs_unslice(&out->share[LAST_SHARE], sum->bit, LAST_SHARE, HS_Q_BITS, masks);
+    hs_share_subtract_from(&out->share[LAST_SHARE], top, masks);
     hs_leave_domain();
 }
 
-void hs_a2b_small(hs_sliced *out, const hs_small_poly *x, hs_masking *masking)
+void hs_a2b_small(hs_plane *out, const hs_small_poly *x, hs_masking *masking)
 {
     HS_EACH_SHARE(i)
     {
-        hs_slice_small(out->bit, i, &x->share[i]);
+        hs_slice_small(out, i, &x->share[i], &masking->masks);
     }
     merge_small(out, HS_ALL_SHARES, masking);
 }
 
-void hs_b2a_small(hs_small_poly *out, int sign, int32_t top, const hs_plane *x, unsigned bits,
+void hs_b2a_small(hs_small_poly *out, uint8_t top, const hs_plane *x, unsigned bits,
                   hs_masking *masking)
 {
-    hs_sliced *const sum = &masking->number;
+    hs_masks *const masks = &masking->masks;
+    hs_plane *const sum = masking->number.bit;
     for (unsigned i = 0; i < LAST_SHARE; i++) {
         for (unsigned k = 0; k < HS_SMALL_BITS; k++) {
-            hs_kernel_xor(sum->bit[k].share[i], hs_masks_draw(&masking->masks, HS_PLANE_WORDS),
+            hs_kernel_xor(sum[k].share[i], hs_masks_draw(masks, HS_PLANE_WORDS),
                           hs_plane_zeros.share[0], 1);
         }
-        hs_unslice_small(&out->share[i], sum->bit, i);
-        hs_small_scale(&out->share[i], sign, 0);
+        hs_unslice_bytes(out->share[i].coeff, sum, i, HS_SMALL_BITS, masks);
         hs_leave_domain();
     }
     merge_small(sum, all_but_last, masking);
     add_to_masks(x, bits, HS_SMALL_BITS, masking);
     gather_last_share(HS_SMALL_BITS, masking);
-    hs_unslice_small(&out->share[LAST_SHARE], sum->bit, LAST_SHARE);
-    hs_small_scale(&out->share[LAST_SHARE], -sign, sign * top);
+    hs_unslice_bytes(out->share[LAST_SHARE].coeff, sum, LAST_SHARE, HS_SMALL_BITS, masks);
+    hs_small_subtract_from(&out->share[LAST_SHARE], top);
     hs_leave_domain();
 }

@@ -16,11 +16,9 @@ void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking);
  */
 void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits, hs_masking *masking);
 
-/* The first HS_SMALL_BITS planes of `out` hold x. */
-void hs_a2b_small(hs_sliced *out, const hs_small_poly *x, hs_masking *masking);
-
-/* out = sign * (top - x) mod 2^HS_SMALL_BITS, for sign = 1 or -1 and bits <= HS_SMALL_BITS. */
-void hs_b2a_small(hs_small_poly *out, int sign, int32_t top, const hs_plane *x, unsigned bits,
+/* The same mod 256, with eight planes; bits <= 8. */
+void hs_a2b_small(hs_plane *out, const hs_small_poly *x, hs_masking *masking);
+void hs_b2a_small(hs_small_poly *out, uint8_t top, const hs_plane *x, unsigned bits,
                   hs_masking *masking);
 
 #endif

@@ -21,18 +21,31 @@ typedef struct {
 
 _Static_assert(sizeof(hs_keccak_share) == 4 * 120, "masking/generate assumes this layout");
 
+typedef void hs_masked_permutation(hs_keccak_share *shares, hs_masks *masks);
+
+/* Keccak-f on HS_SHARES shares. Security: PINI at order HS_SHARES - 1. Draws: 1,200 P words. */
+hs_masked_permutation hs_keccak_pini;
+
+/* Keccak-f on two shares. On Cortex-M it uses Toffoli gates: the state is refreshed once, each
+ * round permutes the shares and so keeps the sharing uniform, and no value depends on both shares
+ * of a word. Security: first order, with uniform output shares. Draws: 51 words. */
+hs_masked_permutation hs_keccak_two_shares;
+
+/* The faster of the two for HS_SHARES. */
+#define hs_masked_keccak_permute (HS_SHARES == 2 ? hs_keccak_two_shares : hs_keccak_pini)
+
 typedef struct {
     hs_keccak_share share[HS_SHARES];
+    hs_masked_permutation *permute;
+    unsigned shares;
     size_t position; /* bytes of the rate absorbed or squeezed */
 } hs_masked_keccak;
 
-/* Security: PINI at order HS_SHARES - 1, drawing 1,200 P words. On Cortex-M two shares use Toffoli
- * gates instead: the state is refreshed once (51 words), each round permutes the shares and so
- * keeps the sharing uniform, and no value depends on both shares of a word. */
-void hs_masked_keccak_permute(hs_masked_keccak *keccak, hs_masks *masks);
+/* Starts SHAKE256 on all shares, or on the first two alone. */
+void hs_masked_shake_start(hs_masked_keccak *shake);
+void hs_two_share_shake_start(hs_masked_keccak *shake);
 
 /* Shared data is `bytes` bytes for each share, the shares `stride` bytes apart. */
-void hs_masked_shake_start(hs_masked_keccak *shake);
 void hs_masked_shake_absorb(hs_masked_keccak *shake, const void *shares, size_t stride,
                             size_t bytes, hs_masks *masks);
 void hs_masked_shake_absorb_public(hs_masked_keccak *shake, const uint8_t *data, size_t bytes,

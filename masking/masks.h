@@ -13,12 +13,12 @@
 enum {
     HS_CHACHA_WORDS = 16,
     HS_CHACHA_KEY_WORDS = 8,
-    HS_POOL_BLOCKS = 36,
+    HS_POOL_BLOCKS = HUSHSIGN_SMALL_MEMORY ? 18 : 36, /* 18 hold one chi column at 8 shares */
     HS_MAX_DRAW = HS_POOL_BLOCKS * HS_CHACHA_WORDS - HS_CHACHA_KEY_WORDS,
 };
 
 typedef struct {
-    const uint32_t *next, *end;
+    uint32_t *next, *end;
     const hushsign_entropy *entropy;
     int status; /* the first entropy failure; the generator runs on from its key */
     uint32_t input[HS_CHACHA_WORDS];
@@ -35,12 +35,12 @@ void hs_masks_refill(hs_masks *masks, size_t words);
 void hs_masks_generate(hs_masks *masks, size_t blocks);
 
 /* `words` fresh masks, valid until the next draw. */
-static inline const uint32_t *hs_masks_draw(hs_masks *masks, size_t words)
+static inline uint32_t *hs_masks_draw(hs_masks *masks, size_t words)
 {
     if ((size_t)(masks->end - masks->next) < words) {
         hs_masks_refill(masks, words);
     }
-    const uint32_t *drawn = masks->next;
+    uint32_t *const drawn = masks->next;
     masks->next += words;
     return drawn;
 }

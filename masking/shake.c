@@ -9,7 +9,7 @@ enum {
 static size_t make_room(hs_masked_keccak *shake, size_t bytes, hs_masks *masks)
 {
     if (shake->position == RATE) {
-        hs_masked_keccak_permute(shake, masks);
+        shake->permute(shake->share, masks);
         shake->position = 0;
     }
     const size_t room = RATE - shake->position;
@@ -31,19 +31,31 @@ static void absorb(hs_masked_keccak *shake, const uint8_t *data, unsigned shares
     }
 }
 
-void hs_masked_shake_start(hs_masked_keccak *shake)
+static void start(hs_masked_keccak *shake, unsigned shares, hs_masked_permutation *permute)
 {
     HS_EACH_SHARE(i)
     {
         hs_wipe(&shake->share[i].state, sizeof(hs_keccak_state));
     }
+    shake->permute = permute;
+    shake->shares = shares;
     shake->position = 0;
+}
+
+void hs_masked_shake_start(hs_masked_keccak *shake)
+{
+    start(shake, HS_SHARES, hs_masked_keccak_permute);
+}
+
+void hs_two_share_shake_start(hs_masked_keccak *shake)
+{
+    start(shake, 2, hs_keccak_two_shares);
 }
 
 void hs_masked_shake_absorb(hs_masked_keccak *shake, const void *shares, size_t stride,
                             size_t bytes, hs_masks *masks)
 {
-    absorb(shake, shares, HS_SHARES, stride, bytes, masks);
+    absorb(shake, shares, shake->shares, stride, bytes, masks);
 }
 
 void hs_masked_shake_absorb_public(hs_masked_keccak *shake, const uint8_t *data, size_t bytes,
@@ -67,10 +79,10 @@ void hs_masked_shake_squeeze(hs_masked_keccak *shake, void *shares, size_t strid
     uint8_t *const out = shares;
     for (size_t done = 0; done < bytes;) {
         const size_t count = make_room(shake, bytes - done, masks);
-        HS_EACH_SHARE(i)
-        {
+        for (unsigned i = 0; i < shake->shares; i++) {
             hs_keccak_extract_bytes(&shake->share[i].state, out + i * stride + done,
                                     shake->position, count);
+            hs_leave_domain();
         }
         shake->position += count;
         done += count;

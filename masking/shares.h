@@ -33,21 +33,18 @@ typedef struct {
     hs_poly share[HS_SHARES];
 } hs_arith_poly;
 
-/* beta + c*s lies in [0, 2 beta], so it can be computed modulo 2^HS_SMALL_BITS. */
-#if 2 * HS_BETA < 256
-#define HS_SMALL_BITS 8
-typedef uint8_t hs_small;
-#else
-#define HS_SMALL_BITS 9
-typedef uint16_t hs_small;
-#endif
+/* Products with the challenge are small enough to be computed mod 256: see sparse.h. */
+enum {
+    HS_SMALL_BITS = 8,
+    HS_SMALL_WORDS = HS_N / 4
+};
 
 typedef union {
-    hs_small coeff[HS_N];
-    uint32_t word[HS_N * sizeof(hs_small) / 4];
+    uint8_t coeff[HS_N];
+    uint32_t word[HS_SMALL_WORDS];
 } hs_small_share;
 
-/* The value is the sum of the shares mod 2^HS_SMALL_BITS; higher bits mean nothing. */
+/* The value is the sum of the shares mod 256. */
 typedef struct {
     hs_small_share share[HS_SHARES];
 } hs_small_poly;

@@ -2,6 +2,7 @@
 
 #include "masking/slice.h"
 #include "multiply.h"
+#include "order.h"
 
 /* q, hidden from the compiler, which would multiply by it with a slower chain of shifts. */
 static inline int32_t opaque_q(void)
@@ -19,75 +20,80 @@ void hs_share_xor(uint32_t *x, const uint32_t *y, size_t words)
     }
 }
 
-void hs_share_copy(hs_poly *out, const hs_poly *in)
+void hs_share_offset(hs_poly *out, const hs_poly *in, int32_t constant, hs_masks *masks)
 {
-    typedef struct {
-        int32_t coeff[16];
-    } block; /* small enough to be copied by load and store multiple */
-    for (size_t j = 0; j < sizeof *out / sizeof(block); j++) {
-        ((block *)out)[j] = ((const block *)in)[j];
-    }
-}
-
-void hs_share_add(hs_poly *x, const hs_poly *y)
-{
-#pragma GCC unroll 8
-    for (size_t j = 0; j < HS_N; j++) {
-        x->coeff[j] += y->coeff[j];
-    }
-}
-
-void hs_share_offset(hs_poly *x, int32_t constant)
-{
+    const uint8_t *const order = hs_order(masks, HS_N);
 #pragma GCC unroll 16
-    for (size_t j = 0; j < HS_N; j++) {
-        x->coeff[j] += constant;
+    for (unsigned n = 0; n < HS_N; n++) {
+        const unsigned j = hs_nth(order, n);
+        out->coeff[j] = in->coeff[j] + constant;
     }
 }
 
-void hs_share_subtract_from(hs_poly *x, int32_t top)
+void hs_share_subtract_from(hs_poly *x, int32_t top, hs_masks *masks)
 {
+    const uint8_t *const order = hs_order(masks, HS_N);
 #pragma GCC unroll 16
-    for (size_t j = 0; j < HS_N; j++) {
+    for (unsigned n = 0; n < HS_N; n++) {
+        const unsigned j = hs_nth(order, n);
         x->coeff[j] = top - x->coeff[j];
     }
 }
 
-void hs_share_scale(hs_poly *x, int32_t factor, int32_t constant)
+static inline int32_t reduce(int32_t value, int32_t q)
 {
+    const int32_t quotient = (value + (1 << 22)) >> HS_Q_BITS;
+    const int32_t near_zero = value - quotient * q; /* |.| <= 2^22 + 2^7 * 2^13 < q */
+    return near_zero + (q & near_zero >> 31);
+}
+
+void hs_share_scale(hs_poly *x, int32_t factor, int32_t constant, hs_masks *masks)
+{
+    const uint8_t *const order = hs_order(masks, HS_N);
     const int32_t q = opaque_q();
 #pragma GCC unroll 16
-    for (size_t j = 0; j < HS_N; j++) {
-        const int32_t value = factor * x->coeff[j] + constant;
-        const int32_t quotient = (value + (1 << 22)) >> HS_Q_BITS;
-        x->coeff[j] = hs_canonical(value - quotient * q); /* |.| <= 2^22 + 2^7 * 2^13 < q */
+    for (unsigned n = 0; n < HS_N; n++) {
+        const unsigned j = hs_nth(order, n);
+        x->coeff[j] = reduce(factor * x->coeff[j] + constant, q);
     }
 }
 
-void hs_small_scale(hs_small_share *x, int32_t factor, int32_t constant)
+void hs_share_accumulate(hs_poly *x, int32_t factor, const hs_poly *y, hs_masks *masks)
 {
-#pragma GCC unroll 8
-    for (size_t j = 0; j < HS_N; j++) {
-        x->coeff[j] = (hs_small)(factor * x->coeff[j] + constant);
+    const uint8_t *const order = hs_order(masks, HS_N);
+    const int32_t q = opaque_q();
+#pragma GCC unroll 16
+    for (unsigned n = 0; n < HS_N; n++) {
+        const unsigned j = hs_nth(order, n);
+        x->coeff[j] = reduce(x->coeff[j] + factor * y->coeff[j], q);
     }
 }
 
-void hs_share_uniform(int32_t *out, size_t count, const uint32_t *masks)
+__attribute__((noinline)) void hs_base_q_digits(int32_t *out, size_t count,
+                                                const uint32_t *fractions)
 {
-    const uint32_t q = (uint32_t)opaque_q();
-    for (size_t done = 0; done < count; done += 4, masks += 5) {
-        uint32_t fraction[5] = {masks[0], masks[1], masks[2], masks[3], masks[4]};
+    for (const int32_t *const end = out + count; out != end; fractions += 5) {
+        uint32_t limbs[5] = {fractions[0], fractions[1], fractions[2], fractions[3], fractions[4]};
 #pragma GCC unroll 4
         for (size_t digit = 0; digit < 4; digit++) {
             uint32_t carry = 0;
 #pragma GCC unroll 5
             for (size_t j = 0; j < 5; j++) {
-                const uint64_t product = hs_multiply_wide(fraction[j], q) + carry;
-                fraction[j] = (uint32_t)product;
-                carry = (uint32_t)(product >> 32);
+                limbs[j] = hs_multiply_limb(limbs[j], HS_Q - 1, &carry);
             }
-            out[done + digit] = (int32_t)carry;
+            *out++ = (int32_t)carry;
         }
+    }
+}
+
+void hs_share_uniform(hs_poly *out, hs_masks *masks)
+{
+    enum {
+        CHUNK = 32
+    }; /* small enough that little of a pool is dropped */
+    for (unsigned done = 0; done < HS_N; done += CHUNK) {
+        hs_base_q_digits(&out->coeff[done], CHUNK, hs_masks_draw(masks, CHUNK / 4 * 5));
+        hs_leave_domain();
     }
 }
 

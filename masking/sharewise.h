@@ -1,35 +1,39 @@
-/* Arithmetic on one share. Each function is constant-time, and is followed by hs_leave_domain. */
+/* Arithmetic on one share. Each function is constant-time, and is followed by hs_leave_domain.
+ * Those that take `masks` visit the coefficients in the order of order.h. */
 #ifndef HS_MASKING_SHAREWISE_H
 #define HS_MASKING_SHAREWISE_H
 
 #include <stddef.h>
 
+#include "masking/masks.h"
 #include "masking/shares.h"
 
 void hs_share_xor(uint32_t *x, const uint32_t *y, size_t words);
-void hs_share_copy(hs_poly *out, const hs_poly *in);
-void hs_share_add(hs_poly *x, const hs_poly *y);
 
-/* x += constant and x = top - x, with no reduction. */
-void hs_share_offset(hs_poly *x, int32_t constant);
-void hs_share_subtract_from(hs_poly *x, int32_t top);
+/* out = in + constant and x = top - x, with no reduction. `out` may be `in`. */
+void hs_share_offset(hs_poly *out, const hs_poly *in, int32_t constant, hs_masks *masks);
+void hs_share_subtract_from(hs_poly *x, int32_t top, hs_masks *masks);
 
-/* x = factor * x + constant mod q, in [0, q); before reduction it must lie in (-2^30, 2^30). */
-void hs_share_scale(hs_poly *x, int32_t factor, int32_t constant);
-void hs_small_scale(hs_small_share *x, int32_t factor, int32_t constant);
+/* x = factor * x + constant and x += factor * y, mod q and in [0, q). Before reduction they must
+ * lie in (-2^30, 2^30). */
+void hs_share_scale(hs_poly *x, int32_t factor, int32_t constant, hs_masks *masks);
+void hs_share_accumulate(hs_poly *x, int32_t factor, const hs_poly *y, hs_masks *masks);
 
-/* `count` values mod q, a multiple of 4, from HS_UNIFORM_WORDS(count) masks. Each four are the
- * leading base-q digits of a 160-bit fraction, so within q^4 / 2^160 < 2^-68 of uniform. */
-#define HS_UNIFORM_WORDS(count) ((size_t)(count) / 4 * 5)
-void hs_share_uniform(int32_t *out, size_t count, const uint32_t *masks);
+/* Uniform in [0, q). Each four values are the leading base-q digits of a 160-bit
+ * fraction, so within q^4 / 2^160 < 2^-68 of uniform. Draws: 320 words. Not itself share-wise: it
+ * leaves its domain when done. */
+void hs_share_uniform(hs_poly *out, hs_masks *masks);
+
+/* The digits of `count` values, a multiple of 4, from 5 words for each 4. */
+void hs_base_q_digits(int32_t *out, size_t count, const uint32_t *fractions);
 
 /* Appends the coefficients whose bit is set in the public plane `wanted` to the `length` that
  * `out` has, until it is full, and returns the new length. */
 unsigned hs_share_append(hs_poly *out, unsigned length, const hs_poly *in,
                          const uint32_t wanted[HS_PLANE_WORDS]);
 
-/* The last share of each plane becomes the XOR of all. The planes must just have had an SNI
- * refresh; all that follows is in the last domain. */
+/* The last share of each plane becomes the XOR of all. Every share must be masked afresh, as by an
+ * SNI refresh; all that follows is in the last domain. */
 void hs_gather_into_last(hs_plane *x, unsigned planes);
 
 #endif

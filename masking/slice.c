@@ -4,6 +4,11 @@
 
 #include "core/bytes.h"
 #include "core/wipe.h"
+#include "order.h"
+
+enum {
+    PLANE_STRIDE = HS_SHARES * HS_PLANE_WORDS
+};
 
 HS_ALWAYS_INLINE void swap_bits(uint32_t *low, uint32_t *high, unsigned shift, uint32_t mask)
 {
@@ -29,76 +34,79 @@ HS_ALWAYS_INLINE void transpose(uint32_t word[8])
     }
 }
 
-/* `count` planes from 256 bytes that are `step` apart; both chips and hosts are little-endian. */
-HS_ALWAYS_INLINE void slice_bytes(hs_plane *planes, unsigned share, const uint8_t *bytes,
-                                  size_t step, unsigned count)
+/* One word of eight planes from 32 bytes that are `step` apart. */
+HS_ALWAYS_INLINE void slice_group(uint32_t *planes, const uint8_t *bytes, size_t step)
 {
-    for (unsigned g = 0; g < HS_PLANE_WORDS; g++, bytes += 32 * step) {
-        uint32_t word[8];
+    uint32_t word[8];
 #pragma GCC unroll 8
-        for (unsigned k = 0; k < 8; k++) {
-            const uint8_t *four = bytes + 4 * k * step;
-            word[k] = four[0] | (uint32_t)four[step] << 8 | (uint32_t)four[2 * step] << 16 |
-                      (uint32_t)four[3 * step] << 24;
-        }
-        transpose(word);
+    for (unsigned k = 0; k < 8; k++) {
+        const uint8_t *four = bytes + 4 * k * step;
+        word[k] = four[0] | (uint32_t)four[step] << 8 | (uint32_t)four[2 * step] << 16 |
+                  (uint32_t)four[3 * step] << 24;
+    }
+    transpose(word);
 #pragma GCC unroll 8
-        for (unsigned b = 0; b < count; b++) {
-            planes[b].share[share][g] = word[b];
-        }
+    for (unsigned b = 0; b < 8; b++) {
+        planes[b * PLANE_STRIDE] = word[b];
     }
 }
 
-HS_ALWAYS_INLINE void unslice_bytes(uint8_t *bytes, size_t step, const hs_plane *planes,
-                                    unsigned share, unsigned count)
+HS_ALWAYS_INLINE void unslice_group(uint8_t *bytes, size_t step, const uint32_t *planes,
+                                    unsigned count)
 {
-    for (unsigned g = 0; g < HS_PLANE_WORDS; g++, bytes += 32 * step) {
-        uint32_t word[8];
+    uint32_t word[8];
 #pragma GCC unroll 8
-        for (unsigned b = 0; b < 8; b++) {
-            word[b] = b < count ? planes[b].share[share][g] : 0;
-        }
-        transpose(word);
+    for (unsigned b = 0; b < 8; b++) {
+        word[b] = b < count ? planes[b * PLANE_STRIDE] : 0;
+    }
+    transpose(word);
 #pragma GCC unroll 32
-        for (unsigned j = 0; j < 32; j++) {
-            bytes[j * step] = (uint8_t)(word[j / 4] >> 8 * (j % 4));
+    for (unsigned j = 0; j < 32; j++) {
+        bytes[j * step] = (uint8_t)(word[j / 4] >> 8 * (j % 4));
+    }
+}
+
+void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits, hs_masks *masks)
+{
+    const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
+    for (unsigned done = 0; done < bits; done += 8) {
+        for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
+            const unsigned g = hs_nth(order, n);
+            slice_group(&planes[done].share[share][g],
+                        (const uint8_t *)&in->coeff[32 * g] + done / 8, sizeof(int32_t));
         }
     }
 }
 
-void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits)
+void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in, hs_masks *masks)
 {
-    for (unsigned done = 0; done < bits; done += 8) {
-        slice_bytes(planes + done, share, (const uint8_t *)in + done / 8, sizeof(int32_t), 8);
+    const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
+    for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
+        const unsigned g = hs_nth(order, n);
+        slice_group(&planes->share[share][g], &in->coeff[32 * g], 1);
     }
 }
 
-void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in)
+void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits,
+                hs_masks *masks)
 {
-    slice_bytes(planes, share, (const uint8_t *)in, sizeof(hs_small), 8);
-    if (HS_SMALL_BITS > 8) {
-        slice_bytes(planes + 8, share, (const uint8_t *)in + 1, sizeof(hs_small), 1);
-    }
-}
-
-void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits)
-{
+    const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
     hs_wipe(out, sizeof *out);
     for (unsigned done = 0; done < bits; done += 8) {
-        unslice_bytes((uint8_t *)out + done / 8, sizeof(int32_t), planes + done, share,
-                      bits - done);
+        for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
+            const unsigned g = hs_nth(order, n);
+            unslice_group((uint8_t *)&out->coeff[32 * g] + done / 8, sizeof(int32_t),
+                          &planes[done].share[share][g], bits - done);
+        }
     }
 }
 
-void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits)
+void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits,
+                      hs_masks *masks)
 {
-    unslice_bytes(out, 1, planes, share, bits);
-}
-
-void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share)
-{
-    unslice_bytes((uint8_t *)out, sizeof(hs_small), planes, share, 8);
-    if (HS_SMALL_BITS > 8) {
-        unslice_bytes((uint8_t *)out + 1, sizeof(hs_small), planes + 8, share, 1);
+    const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
+    for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
+        const unsigned g = hs_nth(order, n);
+        unslice_group(&out[32 * g], 1, &planes->share[share][g], bits);
     }
 }

@@ -1,17 +1,20 @@
-/* Transposes one share between coefficients and planes. Share-wise: see shares.h. */
+/* Transposes one share between coefficients and planes. Share-wise: see shares.h.
+ * Groups of 32 coefficients are visited in the order of order.h. */
 #ifndef HS_MASKING_SLICE_H
 #define HS_MASKING_SLICE_H
 
+#include "masking/masks.h"
 #include "masking/shares.h"
 
 /* The low `bits` <= 24 bits of each coefficient, two's complement. Planes are written in eights. */
-void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits);
-void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in);
+void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits, hs_masks *masks);
+void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in, hs_masks *masks);
 
 /* Unsigned values from `bits` planes: at most 24, or 8 for bytes. */
-void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits);
-void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits);
-void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share);
+void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits,
+                hs_masks *masks);
+void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits,
+                      hs_masks *masks);
 
 /* The bit of one coefficient in a plane's worth of words. */
 static inline unsigned hs_plane_bit(const uint32_t words[HS_PLANE_WORDS], unsigned coefficient)

@@ -1,30 +1,53 @@
 #include "masking/sparse.h"
 
+#include "order.h"
+
+enum {
+    ROW_BYTES = 3 * HS_N
+};
+
 void hs_sparse_from_poly(hs_sparse *sparse, const hs_poly *c)
 {
-    unsigned terms = 0;
+    uint16_t *offset = sparse->offset;
+#pragma GCC unroll 8
     for (unsigned k = 0; k < HS_N; k++) {
         if (c->coeff[k] != 0) {
             /* X^k s starts k before the second s, and -X^k s starts k before -s. */
             const unsigned start = ((c->coeff[k] > 0 ? 2 * HS_N : HS_N) - k) % (2 * HS_N);
-            const unsigned row = start % HS_SMALL_PER_WORD;
-            sparse->offset[terms++] = 4 * (row * 3 * HS_SMALL_WORDS + start / HS_SMALL_PER_WORD);
+            *offset++ = (uint16_t)(start % 4 * ROW_BYTES + start / 4 * 4);
+        }
+    }
+}
+
+void hs_sparse_multiply(hs_small_poly parts[HS_PARTS], const hs_sparse *c, const hs_small_poly *s,
+                        hs_rotations *scratch, size_t scratch_stride, hs_masks *masks)
+{
+    for (unsigned i = 0; i < HS_SHARES; i++) {
+        hs_rotations *const rotations = (hs_rotations *)((uint8_t *)scratch + i * scratch_stride);
+        hs_small_rotations(rotations, &s->share[i]);
+        hs_leave_domain();
+        for (unsigned part = 0; part < HS_PARTS; part++) {
+            const unsigned first = part * HS_PART_TERMS;
+            const unsigned terms = part == HS_PARTS - 1 ? HS_TAU - first : HS_PART_TERMS;
+            const uint8_t *const order = hs_order(masks, terms);
+            uint16_t offsets[HS_PART_TERMS] = {0};
+            for (unsigned n = 0; n < terms; n++) {
+                offsets[n] = c->offset[first + hs_nth(order, n)];
+            }
+            hs_sum_runs(&parts[part].share[i], rotations, offsets, terms,
+                        (uint8_t)(i == 0 ? terms * HS_ETA : 0));
+            hs_leave_domain();
         }
     }
 }
 
 void hs_renew_small(hs_small_poly *x, hs_masks *masks)
 {
-    enum {
-        CHUNK = 64
-    };
-    for (unsigned done = 0; done < HS_SMALL_WORDS; done += CHUNK) {
-        for (unsigned i = 1; i < HS_SHARES; i++) {
-            const uint32_t *mask = hs_masks_draw(masks, CHUNK);
-            hs_small_subtract(x->share[0].word + done, mask, CHUNK);
-            hs_leave_domain();
-            hs_small_add(x->share[i].word + done, mask, CHUNK);
-            hs_leave_domain();
-        }
+    for (unsigned i = 1; i < HS_SHARES; i++) {
+        const uint32_t *mask = hs_masks_draw(masks, HS_SMALL_WORDS);
+        hs_small_subtract(&x->share[0], mask);
+        hs_leave_domain();
+        hs_small_add(&x->share[i], mask);
+        hs_leave_domain();
     }
 }

@@ -1,11 +1,11 @@
 # Formatters and linters. ONLY= narrows them to some files or folders.
 
-ONLY ?= analysis capture cli firmware gadgets hushsign masking notebooks tests tools
+ONLY ?= analysis capture cli firmware gadgets hushsign masking notebooks shuffle tests tools
 C_FILES = $(sort $(shell find $(ONLY) -name '*.[ch]'))
 # Never empty, or ruff would take the whole tree.
 PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
 
-.PHONY: lint lint-python lint-types lint-c lint-c-format tidy-target tidy-host tidy-plain format
+.PHONY: lint lint-python lint-types lint-c lint-c-format tidy-target tidy-host format
 
 lint: lint-python lint-types lint-c ## check the format, lint and types of all Python and C
 
@@ -28,17 +28,17 @@ lint-types: $(INSTALLED)
 	    --package hushsign --package tools
 	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
-lint-c: lint-c-format tidy-target tidy-host tidy-plain
+lint-c: lint-c-format tidy-target tidy-host $(addprefix tidy-profile-,plain leveled hardened)
 
 lint-c-format: $(INSTALLED)
 	@$(if $(C_FILES),$(BIN)/clang-format --dry-run --Werror $(C_FILES))
 
 # clang-tidy sees each file once, in a build of ML-DSA-65 that contains it.
 TIDY_FILES = $(filter %.c,$(C_FILES))
-PLAIN_FILES = $(filter firmware/signer/plain/%,$(TIDY_FILES))
+profile_files = $(filter $(foreach name,$1,firmware/signer/$(name)/%),$(TIDY_FILES))
 TARGET_FILES = $(filter firmware/boards/% firmware/controls/% firmware/target/% \
 	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),$(TIDY_FILES))
-HOST_FILES = $(filter-out $(PLAIN_FILES) $(TARGET_FILES),$(TIDY_FILES))
+HOST_FILES = $(filter-out $(call profile_files,plain leveled hardened) $(TARGET_FILES),$(TIDY_FILES))
 TIDY = --no-print-directory --keep-going -f firmware/lib.mk -f tools/tidy.mk tidy OUT=build/lint
 
 tidy-target: setup
@@ -47,5 +47,5 @@ tidy-target: setup
 tidy-host: $(INSTALLED)
 	@$(MAKE) $(TIDY) CPU=host PROFILE=masked FILES='$(HOST_FILES)'
 
-tidy-plain: $(INSTALLED)
-	@$(MAKE) $(TIDY) CPU=host PROFILE=plain FILES='$(PLAIN_FILES)'
+tidy-profile-%: $(INSTALLED)
+	@$(MAKE) $(TIDY) CPU=host PROFILE=$* FILES='$(call profile_files,$*)'

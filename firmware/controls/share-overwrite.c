@@ -1,12 +1,12 @@
 /* Lab control: one instruction loads share 1 of a plane of y over share 0, and nothing else leaks.
  */
-#include "signer/profile.h"
+#include "signer/masked/signing.h"
 
 void __real_hs_profile_set_challenge(hs_profile *profile, const hs_poly *c);
 
 void __wrap_hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
 {
-    const hs_plane *const y = &profile->signing.z[0].bit[0];
+    const hs_plane *const y = hs_masked_z(profile, 0)->bit;
     for (unsigned g = 0; g < HS_PLANE_WORDS; g++) {
         /* The public loads keep the shares apart on the bus. */
         __asm__ volatile("ldr r2, %0\n\t"

@@ -22,16 +22,19 @@ extern "C" {
 #define HUSHSIGN_SECRET_KEY_BYTES 2560
 #define HUSHSIGN_SIGNATURE_BYTES  2420
 #define HUSHSIGN_T0_BYTES         1664
+#define HUSHSIGN_MATRIX_POLYS     16
 #elif HUSHSIGN_SET == 65
 #define HUSHSIGN_PUBLIC_KEY_BYTES 1952
 #define HUSHSIGN_SECRET_KEY_BYTES 4032
 #define HUSHSIGN_SIGNATURE_BYTES  3309
 #define HUSHSIGN_T0_BYTES         2496
+#define HUSHSIGN_MATRIX_POLYS     30
 #elif HUSHSIGN_SET == 87
 #define HUSHSIGN_PUBLIC_KEY_BYTES 2592
 #define HUSHSIGN_SECRET_KEY_BYTES 4896
 #define HUSHSIGN_SIGNATURE_BYTES  4627
 #define HUSHSIGN_T0_BYTES         3328
+#define HUSHSIGN_MATRIX_POLYS     56
 #else
 #error "HUSHSIGN_SET must be 44, 65 or 87"
 #endif
@@ -50,7 +53,7 @@ typedef enum {
     HUSHSIGN_ERROR_SIGNATURE = -1, /* the signature is malformed or does not match */
     HUSHSIGN_ERROR_CONTEXT = -2,   /* the context is longer than 255 bytes */
     HUSHSIGN_ERROR_ENTROPY = -3,   /* the entropy source is missing, failed or timed out */
-    HUSHSIGN_ERROR_KEY = -4,       /* s1 or s2 has a coefficient out of range */
+    HUSHSIGN_ERROR_KEY = -4,       /* the key is malformed, or inconsistent with itself or A */
     HUSHSIGN_ERROR_ATTEMPTS = -5,  /* every attempt was rejected: a corrupt key, or a fault */
     HUSHSIGN_ERROR_ARGUMENT = -6   /* a required pointer is NULL */
 } hushsign_error;
@@ -66,7 +69,20 @@ typedef struct {
     uint8_t tr[HUSHSIGN_TR_BYTES];
     uint8_t t0[HUSHSIGN_T0_BYTES];
     uint32_t share[HUSHSIGN_SHARES][HUSHSIGN_SECRET_WORDS];
+#if HUSHSIGN_DERIVED_WORDS > 0
+    uint32_t derived[HUSHSIGN_DERIVED_WORDS]; /* the profile's own; see hushsign_key_import */
+#endif
 } hushsign_key;
+
+/* The bytes of a key that are the same in every profile, and all that needs storing. */
+#define HUSHSIGN_STORED_KEY_BYTES                                                                  \
+    (sizeof(hushsign_key) - (HUSHSIGN_DERIVED_WORDS * sizeof(uint32_t)))
+
+/* A key's public matrix A, expanded. It is only ever read, so it may be kept in flash. */
+typedef struct {
+    uint8_t rho[HUSHSIGN_SEED_BYTES];
+    int32_t coefficients[HUSHSIGN_MATRIX_POLYS * 256];
+} hushsign_matrix;
 
 /* Where random bytes come from: a callback or, when fill is NULL, a running hardware RNG. */
 typedef struct {
@@ -116,6 +132,15 @@ HUSHSIGN_MUST_CHECK int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BY
                                          const hushsign_seed *rnd, const hushsign_entropy *entropy,
                                          hushsign_workspace *workspace);
 
+/* The same without the cost of expanding A, for the matrix of this key's rho, or NULL. */
+void hushsign_expand_matrix(hushsign_matrix *matrix, const uint8_t rho[HUSHSIGN_SEED_BYTES]);
+HUSHSIGN_MUST_CHECK int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES],
+                                                  hushsign_key *key, const hushsign_matrix *matrix,
+                                                  const uint8_t mu[HUSHSIGN_MU_BYTES],
+                                                  const hushsign_seed *rnd,
+                                                  const hushsign_entropy *entropy,
+                                                  hushsign_workspace *workspace);
+
 /* ML-DSA.Verify. Only HUSHSIGN_OK means that the signature is valid. */
 HUSHSIGN_MUST_CHECK int hushsign_verify(const uint8_t *signature, size_t signature_bytes,
                                         const uint8_t public_key[HUSHSIGN_PUBLIC_KEY_BYTES],
@@ -136,6 +161,11 @@ HUSHSIGN_MUST_CHECK int hushsign_mu_init(hushsign_mu_state *state,
                                          const uint8_t *context, size_t context_bytes);
 void hushsign_mu_update(hushsign_mu_state *state, const uint8_t *message, size_t message_bytes);
 void hushsign_mu_final(uint8_t mu[HUSHSIGN_MU_BYTES], hushsign_mu_state *state);
+
+/* Makes a key usable once its first HUSHSIGN_STORED_KEY_BYTES have been filled in from elsewhere.
+ * It works on the shares alone. Key generation and hushsign_key_split need no import. */
+HUSHSIGN_MUST_CHECK int hushsign_key_import(hushsign_key *key, const hushsign_entropy *entropy,
+                                            hushsign_workspace *workspace);
 
 /* Conversions between a FIPS 204 private key and shares. Both handle the whole key in the clear,
  * so call them only where nobody measures. */

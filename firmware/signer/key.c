@@ -1,5 +1,6 @@
 /* Between FIPS 204's private key (algorithm 24) and shares. */
 #include "signer/cleanup.h"
+#include "signer/derived.h"
 
 typedef struct {
     uint8_t rho[HS_SEED_BYTES];
@@ -12,8 +13,9 @@ typedef struct {
 _Static_assert(sizeof(encoded_key) == HUSHSIGN_SECRET_KEY_BYTES, "private key layout");
 
 HS_SECRET_FRAME int split(hushsign_key *key, const encoded_key *encoded,
-                          const hushsign_entropy *entropy, hs_profile *profile)
+                          const hushsign_entropy *entropy, hs_keygen_workspace *work)
 {
+    hs_profile *profile = &work->secrets.profile;
     int result = hs_profile_begin(profile, entropy);
     if (result != HUSHSIGN_OK) {
         return result;
@@ -26,7 +28,7 @@ HS_SECRET_FRAME int split(hushsign_key *key, const encoded_key *encoded,
     memcpy(first_share, encoded->k, sizeof encoded->k);
     memcpy(first_share + HS_KEY_S1_OFFSET(0), encoded->s1_s2, sizeof encoded->s1_s2);
     result = hs_profile_split(profile, key);
-    return result == HUSHSIGN_OK ? hs_profile_status(profile) : result;
+    return result == HUSHSIGN_OK ? hs_complete_key(key, NULL, work) : result;
 }
 
 int hushsign_key_split(hushsign_key *key, const uint8_t secret_key[HUSHSIGN_SECRET_KEY_BYTES],
@@ -35,10 +37,28 @@ int hushsign_key_split(hushsign_key *key, const uint8_t secret_key[HUSHSIGN_SECR
     int result = HUSHSIGN_ERROR_ARGUMENT;
     if (key != NULL && secret_key != NULL && workspace != NULL) {
         result = split(key, (const encoded_key *)secret_key, entropy,
-                       &hs_workspace_of(workspace)->secrets.profile);
+                       &hs_workspace_of(workspace)->keygen);
         hs_wipe_secrets(workspace);
     }
     return hs_discard_on_error(result, key, sizeof *key);
+}
+
+HS_SECRET_FRAME int import(hushsign_key *key, const hushsign_entropy *entropy,
+                           hs_keygen_workspace *work)
+{
+    int result = hs_profile_begin(&work->secrets.profile, entropy);
+    return result == HUSHSIGN_OK ? hs_complete_key(key, NULL, work) : result;
+}
+
+int hushsign_key_import(hushsign_key *key, const hushsign_entropy *entropy,
+                        hushsign_workspace *workspace)
+{
+    int result = HUSHSIGN_ERROR_ARGUMENT;
+    if (key != NULL && workspace != NULL) {
+        result = import(key, entropy, &hs_workspace_of(workspace)->keygen);
+        hs_wipe_secrets(workspace);
+    }
+    return result;
 }
 
 static void join_bytes(uint8_t *out, const hushsign_key *key, size_t offset, size_t bytes)

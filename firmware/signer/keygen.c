@@ -2,7 +2,7 @@
 #include "core/rounding.h"
 #include "core/sample.h"
 #include "signer/cleanup.h"
-#include "signer/encoding.h"
+#include "signer/derived.h"
 
 /* Overwrites t and scratch. */
 static void pack_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hs_poly *t, hs_poly *scratch)
@@ -15,6 +15,14 @@ static void pack_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hs_poly *t,
     }
     hs_pack(t1, t, HS_T1_BITS);
     hs_pack(t0, scratch, HS_T0_BITS);
+}
+
+void hs_derive_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hushsign_key *key, unsigned row,
+                 hs_keygen_workspace *work)
+{
+    hs_expand_a_row(work->a_row, key->rho, row);
+    hs_profile_open_t(&work->secrets.profile, key, row, work->a_row, &work->t);
+    pack_t(t1, t0, &work->t, &work->a_row[0]);
 }
 
 HS_SECRET_FRAME int generate(hs_public_key *public_key, hushsign_key *key,
@@ -41,12 +49,10 @@ HS_SECRET_FRAME int generate(hs_public_key *public_key, hushsign_key *key,
         if (result != HUSHSIGN_OK) {
             return result;
         }
-        hs_expand_a_row(work->a_row, key->rho, row);
-        hs_profile_open_t(profile, key, row, work->a_row, &work->t);
-        pack_t(public_key->t1[row], &key->t0[row * HS_T0_BYTES], &work->t, &work->a_row[0]);
+        hs_derive_t(public_key->t1[row], &key->t0[row * HS_T0_BYTES], key, row, work);
     }
     hushsign_hash_public_key(key->tr, (const uint8_t *)public_key);
-    return hs_profile_status(profile);
+    return hs_complete_key(key, public_key, work);
 }
 
 int hushsign_keygen(uint8_t public_key[HUSHSIGN_PUBLIC_KEY_BYTES], hushsign_key *key,

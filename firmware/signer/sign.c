@@ -8,9 +8,26 @@
 #define MAX_ATTEMPTS 1000
 _Static_assert(HS_L *MAX_ATTEMPTS <= UINT16_MAX, "ExpandMask's counter must not repeat");
 
+void hushsign_expand_matrix(hushsign_matrix *matrix, const uint8_t rho[HUSHSIGN_SEED_BYTES])
+{
+    memcpy(matrix->rho, rho, sizeof matrix->rho);
+    for (unsigned row = 0; row < HS_K; row++) {
+        hs_expand_a_row((hs_poly *)matrix->coefficients + (row * HS_L), rho, row);
+    }
+}
+
+static const hs_poly *row_of_a(const hushsign_key *key, unsigned row, hs_sign_workspace *work)
+{
+    if (HUSHSIGN_SMALL_MEMORY && work->matrix == NULL) {
+        hs_expand_a_row(work->a_row, key->rho, row);
+        return work->a_row;
+    }
+    return (const hs_poly *)work->matrix->coefficients + (row * HS_L);
+}
+
 /* Samples y, and derives the commitment and the challenge from w1. */
-static void commit(hs_signature *signature, const uint8_t mu[HUSHSIGN_MU_BYTES], unsigned attempt,
-                   hs_sign_workspace *work)
+static void commit(hs_signature *signature, const hushsign_key *key,
+                   const uint8_t mu[HUSHSIGN_MU_BYTES], unsigned attempt, hs_sign_workspace *work)
 {
     hs_profile *profile = &work->secrets.profile;
     for (unsigned column = 0; column < HS_L; column++) {
@@ -18,7 +35,7 @@ static void commit(hs_signature *signature, const uint8_t mu[HUSHSIGN_MU_BYTES],
     }
     hs_commitment_init(&work->commitment_hash, mu);
     for (unsigned row = 0; row < HS_K; row++) {
-        hs_profile_multiply_row(profile, row, work->a[row]);
+        hs_profile_multiply_row(profile, row, row_of_a(key, row, work));
         hs_profile_decompose(profile, row, work->w1[row]);
         hs_commitment_add_row(&work->commitment_hash, work->w1[row]);
     }
@@ -81,8 +98,9 @@ static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const
     }
     if (result == HUSHSIGN_OK) {
         hs_profile_derive_nonce_seed(profile, key, rnd, mu);
-        for (unsigned row = 0; row < HS_K; row++) {
-            hs_expand_a_row(work->a[row], key->rho, row);
+        if (!HUSHSIGN_SMALL_MEMORY && work->matrix == NULL) {
+            hushsign_expand_matrix((hushsign_matrix *)work->own_matrix, key->rho);
+            work->matrix = (const hushsign_matrix *)work->own_matrix;
         }
         result = hs_profile_status(profile);
     }
@@ -99,7 +117,7 @@ HS_SECRET_FRAME int sign(hs_signature *signature, hushsign_key *key,
         if (attempt == MAX_ATTEMPTS) {
             return HUSHSIGN_ERROR_ATTEMPTS;
         }
-        commit(signature, mu, attempt, work);
+        commit(signature, key, mu, attempt, work);
         if (norms_pass(profile) && hs_profile_status(profile) == HUSHSIGN_OK &&
             respond(signature, key, work)) {
             return hs_profile_status(profile);
@@ -109,17 +127,30 @@ HS_SECRET_FRAME int sign(hs_signature *signature, hushsign_key *key,
     return result;
 }
 
+int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                              const hushsign_matrix *matrix, const uint8_t mu[HUSHSIGN_MU_BYTES],
+                              const hushsign_seed *rnd, const hushsign_entropy *entropy,
+                              hushsign_workspace *workspace)
+{
+    int result;
+    if (signature == NULL || key == NULL || mu == NULL || workspace == NULL) {
+        result = HUSHSIGN_ERROR_ARGUMENT;
+    } else if (matrix != NULL && memcmp(matrix->rho, key->rho, sizeof key->rho) != 0) {
+        result = HUSHSIGN_ERROR_KEY;
+    } else {
+        hs_sign_workspace *work = &hs_workspace_of(workspace)->sign;
+        work->matrix = matrix;
+        result = sign((hs_signature *)signature, key, mu, rnd, entropy, work);
+        hs_wipe_secrets(workspace);
+    }
+    return hs_discard_on_error(result, signature, HUSHSIGN_SIGNATURE_BYTES);
+}
+
 int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
                      const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
                      const hushsign_entropy *entropy, hushsign_workspace *workspace)
 {
-    int result = HUSHSIGN_ERROR_ARGUMENT;
-    if (signature != NULL && key != NULL && mu != NULL && workspace != NULL) {
-        result = sign((hs_signature *)signature, key, mu, rnd, entropy,
-                      &hs_workspace_of(workspace)->sign);
-        hs_wipe_secrets(workspace);
-    }
-    return hs_discard_on_error(result, signature, HUSHSIGN_SIGNATURE_BYTES);
+    return hushsign_sign_mu_expanded(signature, key, NULL, mu, rnd, entropy, workspace);
 }
 
 static int sign_message(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,

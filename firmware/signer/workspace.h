@@ -19,10 +19,17 @@ typedef struct {
 
 typedef struct {
     hs_secrets secrets;
-    hs_poly a[HS_K][HS_L];
-    hs_poly challenge;
-    hs_poly opened; /* z or r0 */
-    hs_poly ct0;
+    const hushsign_matrix *matrix; /* all of A, or NULL if its rows are expanded as needed */
+    _Alignas(hushsign_matrix) uint8_t
+        own_matrix[HUSHSIGN_SMALL_MEMORY ? 4 : sizeof(hushsign_matrix)];
+    union {
+        hs_poly a_row[HUSHSIGN_SMALL_MEMORY ? HS_L : 1];
+        struct {
+            hs_poly challenge;
+            hs_poly opened; /* z or r0 */
+            hs_poly ct0;
+        };
+    };
     _Alignas(uint32_t) uint8_t w1[HS_K][HS_N];
     hs_shake commitment_hash;
 } hs_sign_workspace;

@@ -179,13 +179,16 @@ static target_status load_key(const simpleserial_request *request)
 {
     (void)request;
     message = NO_MESSAGE;
-    has_key = input_bytes == sizeof key;
+    has_key = input_bytes == HUSHSIGN_STORED_KEY_BYTES;
     hs_wipe(&key, sizeof key);
     if (!has_key) {
         return STATUS_BAD_LENGTH;
     }
-    memcpy(&key, target_input, sizeof key);
-    return STATUS_OK;
+    memcpy(&key, target_input, HUSHSIGN_STORED_KEY_BYTES);
+    int result = HUSHSIGN_DERIVED_WORDS > 0 ? hushsign_key_import(&key, entropy, &target_workspace)
+                                            : HUSHSIGN_OK;
+    has_key = result == HUSHSIGN_OK;
+    return publish(result, 0);
 }
 
 static target_status generate_key(const simpleserial_request *request)
@@ -202,7 +205,7 @@ static target_status generate_key(const simpleserial_request *request)
     key = pair->key;
     has_key = result == HUSHSIGN_OK;
     message = NO_MESSAGE;
-    return publish(result, sizeof *pair);
+    return publish(result, sizeof pair->public_key + HUSHSIGN_STORED_KEY_BYTES);
 }
 
 static target_status begin_message(const simpleserial_request *request)

@@ -11,6 +11,7 @@
 #include "masking/adder.h"
 #include "masking/convert.h"
 #include "masking/sparse.h"
+#include "order.h"
 #include "target/operation.h"
 
 enum {
@@ -123,7 +124,7 @@ static void keccak(hs_keccak_state *out, const hs_keccak_state *in, scratch *wor
         work->keccak.share[i].state = in[i];
     }
     begin();
-    hs_masked_keccak_permute(&work->keccak, &work->masking.masks);
+    hs_masked_keccak_permute(work->keccak.share, &work->masking.masks);
     board_trigger_low();
     HS_EACH_SHARE(i)
     {
@@ -151,11 +152,10 @@ GADGET("shake", shake, SHARED(SEED_BYTES), SHARED(DIGEST_BYTES));
 
 static void ntt(hs_arith_poly *out, hs_arith_poly *x, scratch *work)
 {
-    (void)work;
     begin();
     HS_EACH_SHARE(i)
     {
-        hs_ntt(&x->share[i]);
+        hs_share_ntt(&x->share[i], &work->masking.masks);
     }
     end_with(out, x, sizeof *out);
 }
@@ -177,7 +177,7 @@ static void b2a(hs_arith_poly *out, const hs_plane *x, scratch *work)
 }
 GADGET("b2a", b2a, PLANES(HS_Q_BITS), sizeof(hs_arith_poly));
 
-static void a2b_small(hs_sliced *out, const hs_small_poly *x, scratch *work)
+static void a2b_small(hs_plane *out, const hs_small_poly *x, scratch *work)
 {
     begin();
     hs_a2b_small(out, x, &work->masking);
@@ -188,7 +188,7 @@ GADGET("a2b-small", a2b_small, sizeof(hs_small_poly), PLANES(HS_SMALL_BITS));
 static void b2a_small(hs_small_poly *out, const hs_plane *x, scratch *work)
 {
     begin();
-    hs_b2a_small(out, 1, HS_ETA, x, HS_ETA_BITS, &work->masking);
+    hs_b2a_small(out, HS_ETA, x, HS_ETA_BITS, &work->masking);
     board_trigger_low();
 }
 GADGET("b2a-small", b2a_small, PLANES(HS_ETA_BITS), sizeof(hs_small_poly));
@@ -203,14 +203,11 @@ static void sparse_multiply(hs_small_poly *out, factors *in, scratch *work)
     hs_sparse_from_poly(&work->challenge, &in->c);
     begin();
     hs_renew_small(&in->s, &work->masking.masks);
-    HS_EACH_SHARE(i)
-    {
-        hs_sparse_multiply(&out->share[i], 0, &work->challenge, &in->s.share[i],
-                           &work->rotations[i]);
-    }
+    hs_sparse_multiply(out, &work->challenge, &in->s, work->rotations, sizeof(hs_rotations),
+                       &work->masking.masks);
     board_trigger_low();
 }
-GADGET("sparse-multiply", sparse_multiply, sizeof(factors), sizeof(hs_small_poly));
+GADGET("sparse-multiply", sparse_multiply, sizeof(factors), HS_PARTS * sizeof(hs_small_poly));
 
 static void sec_leq(uint8_t *passes, const hs_plane *x, scratch *work)
 {
@@ -237,13 +234,13 @@ static void sec_bound_check(uint8_t *passes, hs_arith_poly *x, scratch *work)
 }
 GADGET("sec-bound-check", sec_bound_check, sizeof(hs_arith_poly), 1);
 
-static void sec_sample_modp(hs_arith_poly *y, const hs_packed *stream, scratch *work)
+static void sec_sample_modp(hs_arith_poly *y, const uint32_t *stream, scratch *work)
 {
     begin();
-    hs_sec_sample_modp(y, &work->fields, stream, &work->masking);
+    hs_sec_sample_modp(y, &work->fields, (hs_packed){stream, HS_Z_BYTES / 4}, &work->masking);
     board_trigger_low();
 }
-GADGET("sec-sample-modp", sec_sample_modp, sizeof(hs_packed), sizeof(hs_arith_poly));
+GADGET("sec-sample-modp", sec_sample_modp, SHARED(HS_Z_BYTES), sizeof(hs_arith_poly));
 
 static void sec_sample_eta(hs_sliced *out, const uint8_t *seed, scratch *work)
 {

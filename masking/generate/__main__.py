@@ -9,7 +9,9 @@ if part == "gates":
     gates.generate(shares)
 elif part == "chacha":
     chacha.generate()
-elif part == "keccak":
-    keccak_toffoli.generate() if shares == 2 else keccak_linear.generate()
+elif part == "linear":
+    keccak_linear.generate()
+elif part == "toffoli":
+    keccak_toffoli.generate()
 else:
     sys.exit(f"no such part: {part}")

@@ -1,7 +1,9 @@
 """hs_chacha8. Fourteen words live in registers and two of the third row on the stack; rotations
 ride on the next instruction's second operand."""
 
-from .thumb import REGISTERS, Word, combine, emit, function, label, saved_registers, word_at
+from firmware.core.generate.thumb import REGISTERS, Word, combine, emit, function, label, word_at
+
+from .clearing import saved_registers
 
 ROUNDS, COUNTER = 8, 12
 # The frame: homes for words 8 to 11 and for word 15, then the arguments.
@@ -41,7 +43,7 @@ def load_input() -> dict[int, Word]:
 
 def add_input_and_store(x: dict[int, Word]) -> tuple[str, str]:
     """Returns the registers that then hold the output and input pointers."""
-    spilled = [index for index in (8, 9, 10, 11, 15) if index in x]
+    spilled: list[int] = [index for index in (8, 9, 10, 11, 15) if index in x]
     for index in spilled:
         emit("str", x[index].register, home(index))
     out, source, *free = (x[index].register for index in spilled)

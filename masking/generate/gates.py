@@ -13,17 +13,15 @@ between the masks of two pairs would lower the order; so are domains.
 from abc import ABC, abstractmethod
 from itertools import combinations
 
-from .thumb import (
+from firmware.core.generate.thumb import emit, function, label, word_at
+
+from .clearing import (
     clear,
     clear_read_bus,
     clear_write_bus,
     comment,
-    emit,
-    function,
-    label,
     saved_registers,
     stack_argument,
-    word_at,
 )
 
 PLANE_WORDS = 8
@@ -139,7 +137,7 @@ class Add(Gate):
     """carry out = x ^ ((x ^ y) & link), where link = x ^ carry in."""
 
     b_pointer = "r3"
-    result_pointer = stack_argument(0)
+    result_pointer: str | None = stack_argument(0)
 
     def __init__(self, shares: int, plane_shares: int) -> None:
         super().__init__(shares)

@@ -1,18 +1,11 @@
 """hs_keccak_share_linear: theta, rho and pi on one share, for three shares or more."""
 
+from firmware.core.generate.lanes import COLUMNS, POSITIONS, Position, effect_sources, rho_pi_source
+from firmware.core.generate.thumb import REGISTERS, Word, combine, emit, function, realign, word_at
+
+from .clearing import saved_registers
 from .gates import Chi
-from .theta import (
-    COLUMNS,
-    POSITIONS,
-    FreeRegisters,
-    Position,
-    column_parities,
-    effect_sources,
-    load_word,
-    rho_pi_source,
-    theta_effect,
-)
-from .thumb import REGISTERS, Word, combine, emit, function, realign, saved_registers, word_at
+from .theta import FreeRegisters, column_parities, load_word, theta_effect
 
 
 def generate() -> None:

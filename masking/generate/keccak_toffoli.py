@@ -13,32 +13,21 @@ import io
 from dataclasses import dataclass
 from functools import partial
 
-from .gates import Chi
-from .theta import (
-    COLUMNS,
-    POSITIONS,
-    FreeRegisters,
-    Position,
-    column_parities,
-    load_word,
-    rho_pi_source,
-    theta_effect,
-)
-from .thumb import (
+from firmware.core.generate.lanes import COLUMNS, POSITIONS, Position, rho_pi_source
+from firmware.core.generate.thumb import (
     REGISTERS,
     Word,
-    clear,
-    clear_read_bus,
-    clear_write_bus,
     combine,
-    comment,
     emit,
     function,
     label,
     realign,
-    saved_registers,
     word_at,
 )
+
+from .clearing import clear, clear_read_bus, clear_write_bus, comment, saved_registers
+from .gates import Chi
+from .theta import FreeRegisters, column_parities, load_word, theta_effect
 
 STATE = "r0"
 ROUNDS, UNROLLED = 24, 4

@@ -2,34 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from itertools import product
 
-from .thumb import Word, combine, emit
-
-Position = tuple[int, int, int]  # x, y, and the half: 0 for the even bits
-Column = tuple[int, int]  # x and the half
-
-POSITIONS: list[Position] = [(x, y, h) for y, x, h in product(range(5), range(5), range(2))]
-COLUMNS: list[Column] = [(x, h) for h, x in product(range(2), range(5))]
-
-
-def _rho_offsets() -> dict[tuple[int, int], int]:
-    """FIPS 202 algorithm 2."""
-    offsets, (x, y) = {(0, 0): 0}, (1, 0)
-    for t in range(24):
-        offsets[x, y] = (t + 1) * (t + 2) // 2 % 64
-        x, y = y, (2 * x + 3 * y) % 5
-    return offsets
-
-
-RHO = _rho_offsets()
-
-
-def rho_pi_source(x: int, y: int, half: int) -> tuple[Position, int]:
-    """Where a word of chi's input comes from, and how far it is rotated left on the way."""
-    lane = ((x + 3 * y) % 5, x)
-    offset = RHO[lane]
-    return (*lane, half ^ offset % 2), (offset + 1 - half) // 2
+from firmware.core.generate.lanes import COLUMNS, Column, Position, effect_sources
+from firmware.core.generate.thumb import Word, combine, emit
 
 
 class FreeRegisters:
@@ -68,10 +43,6 @@ def column_parities(load: Callable[[Position], Word], free: FreeRegisters) -> di
             else:
                 parities[x, h] = word
     return parities
-
-
-def effect_sources(x: int, half: int) -> tuple[Column, Column]:
-    return ((x - 1) % 5, half), ((x + 1) % 5, 1 - half)
 
 
 def theta_effect(target: str, parities: dict[Column, Word], x: int, half: int) -> Word:

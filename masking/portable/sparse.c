@@ -1,32 +1,36 @@
 #include "masking/sparse.h"
 
-void hs_sparse_multiply(hs_small_share *out, hs_small start, const hs_sparse *c,
-                        const hs_small_share *s, hs_rotations *scratch)
+enum {
+    BLOCK = 4
+};
+#define EVEN_BYTES 0x00FF00FFU
+
+/* Whole words are added with their carries. The even bytes are also added alone, where they have
+ * room to grow; taking them from the whole leaves the odd bytes. */
+void hs_sum_runs(hs_small_share *out, const hs_rotations *rotations, const uint16_t *offsets,
+                 unsigned terms, uint8_t start)
 {
-    for (unsigned row = 0; row < HS_SMALL_PER_WORD; row++) {
-        for (unsigned j = 0; j < 3 * HS_N; j++) {
-            const unsigned negative = (j + row) / HS_N % 2;
-            scratch->coeff[row][j] = (hs_small)(s->coeff[(j + row) % HS_N] * (1 - 2 * negative));
+    for (unsigned first = 0; first < HS_SMALL_WORDS; first += BLOCK) {
+        const uint8_t *const block = (const uint8_t *)&rotations->word[0][first];
+        uint32_t whole[BLOCK];
+        uint32_t even[BLOCK];
+#pragma GCC unroll 4
+        for (unsigned j = 0; j < BLOCK; j++) {
+            whole[j] = start * 0x01010101U;
+            even[j] = whole[j] & EVEN_BYTES;
         }
-    }
-    for (unsigned j = 0; j < HS_N; j++) {
-        out->coeff[j] = start;
-    }
-    for (unsigned term = 0; term < HS_TAU; term++) {
-        hs_small_add(out->word, (const uint32_t *)scratch + c->offset[term] / 4, HS_SMALL_WORDS);
-    }
-}
-
-void hs_small_add(uint32_t *x, const uint32_t *mask, size_t words)
-{
-    for (size_t j = 0; j < words * HS_SMALL_PER_WORD; j++) {
-        ((hs_small *)x)[j] += ((const hs_small *)mask)[j];
-    }
-}
-
-void hs_small_subtract(uint32_t *x, const uint32_t *mask, size_t words)
-{
-    for (size_t j = 0; j < words * HS_SMALL_PER_WORD; j++) {
-        ((hs_small *)x)[j] -= ((const hs_small *)mask)[j];
+#pragma GCC unroll 4
+        for (unsigned term = 0; term < terms; term++) {
+            const uint32_t *const run = (const uint32_t *)(block + offsets[term]);
+#pragma GCC unroll 4
+            for (unsigned j = 0; j < BLOCK; j++) {
+                whole[j] += run[j];
+                even[j] += run[j] & EVEN_BYTES;
+            }
+        }
+#pragma GCC unroll 4
+        for (unsigned j = 0; j < BLOCK; j++) {
+            out->word[first + j] = (even[j] & EVEN_BYTES) | ((whole[j] - even[j]) & ~EVEN_BYTES);
+        }
     }
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PACKAGED = ("analysis", "capture", "cli", "firmware", "gadgets", "hushsign", "masking")
+PACKAGED = ("analysis", "capture", "cli", "firmware", "gadgets", "hushsign", "masking", "shuffle")
 
 
 def sources(folder):

@@ -99,7 +99,7 @@ void share_small(hs_small_poly *shared, const hs_poly *values)
 {
     fill_entropy(&mask_state, (uint8_t *)shared, sizeof *shared);
     for (unsigned j = 0; j < HS_N; j++) {
-        shared->share[0].coeff[j] += (hs_small)(values->coeff[j] - recombine_small(shared, j));
+        shared->share[0].coeff[j] += (uint8_t)(values->coeff[j] - recombine_small(shared, j));
     }
 }
 

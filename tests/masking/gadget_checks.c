@@ -5,6 +5,7 @@
 #include "fixture.h"
 #include "gadgets/compare.h"
 #include "gadgets/decompose.h"
+#include "signer/masked/signing.h"
 
 static hs_poly values;
 static hs_sliced sliced;
@@ -137,15 +138,14 @@ static int check_norm(bool of_z, int32_t start, int32_t sign)
     static hs_poly s;
     static hs_poly opened;
     const int32_t gamma = of_z ? HS_GAMMA1 : HS_GAMMA2;
-    hs_masked_signing *const state = &profile.signing;
     extreme_product(&product, &s, sign);
     REQUIRE(product.coeff[0] == sign * HS_BETA);
     for (unsigned j = 0; j < HS_N; j++) {
         values.coeff[j] = gamma - (j == 0 ? start : (int32_t)random_below(gamma) - gamma / 2);
     }
-    share_small(of_z ? state->minus_s1 : state->s2, &s);
-    share_planes(of_z ? state->z->bit : hs_w0_planes(state->r0), of_z ? HS_Z_BITS : HS_W0_BITS,
-                 &values);
+    share_small(&profile.signing.secret[of_z ? 0 : HS_L], &s);
+    share_planes(of_z ? hs_masked_z(&profile, 0)->bit : hs_masked_r0(&profile, 0),
+                 of_z ? HS_Z_BITS : HS_W0_BITS, &values);
     const bool passes = (of_z ? hs_profile_z_passes : hs_profile_r0_passes)(&profile, 0);
     REQUIRE(passes == (abs(start - product.coeff[0]) < gamma - HS_BETA));
     if (passes) {

@@ -83,18 +83,15 @@ int check_conversions(void)
 
 int check_small_conversions(void)
 {
-    const int32_t modulus = 1 << HS_SMALL_BITS;
-    hs_small_poly *const small = &profile.signing.product;
-    for (int sign = -1; sign <= 1; sign += 2) {
-        fill_random(&a, modulus);
-        share_small(small, &a);
-        hs_renew_small(small, &masking->masks);
-        hs_a2b_small(&x, small, masking);
-        hs_b2a_small(small, sign, 3, x.bit, HS_SMALL_BITS, masking);
-        for (unsigned j = 0; j < HS_N; j++) {
-            REQUIRE(recombine_planes(x.bit, HS_SMALL_BITS, j) == a.coeff[j]);
-            REQUIRE(recombine_small(small, j) == (sign * (3 - a.coeff[j]) + modulus) % modulus);
-        }
+    hs_small_poly *const small = profile.signing.product;
+    fill_random(&a, 256);
+    share_small(small, &a);
+    hs_renew_small(small, &masking->masks);
+    hs_a2b_small(x.bit, small, masking);
+    hs_b2a_small(small, 3, x.bit, HS_SMALL_BITS, masking);
+    for (unsigned j = 0; j < HS_N; j++) {
+        REQUIRE(recombine_planes(x.bit, HS_SMALL_BITS, j) == a.coeff[j]);
+        REQUIRE(recombine_small(small, j) == (uint8_t)(3 - a.coeff[j]));
     }
     return 0;
 }

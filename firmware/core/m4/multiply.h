@@ -4,9 +4,11 @@
 
 #include <stdint.h>
 
-static inline uint64_t hs_multiply_wide(uint32_t a, uint32_t b)
+/* One limb of a long number times (n + 1): returns its low word and updates the carry. */
+static inline uint32_t hs_multiply_limb(uint32_t limb, uint32_t n, uint32_t *carry)
 {
-    return (uint64_t)a * b;
+    __asm__("umaal %0, %1, %0, %2" : "+r"(limb), "+r"(*carry) : "r"(n));
+    return limb;
 }
 
 #endif

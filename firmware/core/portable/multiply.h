@@ -4,13 +4,17 @@
 
 #include <stdint.h>
 
-static inline uint64_t hs_multiply_wide(uint32_t a, uint32_t b)
+/* One limb of a long number times (n + 1), for n < 2^31: returns its low word and updates the
+ * carry. */
+static inline uint32_t hs_multiply_limb(uint32_t limb, uint32_t n, uint32_t *carry)
 {
-    uint32_t first = ((a >> 16) * (b & 0xffff)) + ((a & 0xffff) * (b & 0xffff) >> 16);
-    uint32_t second = ((a & 0xffff) * (b >> 16)) + (first & 0xffff);
-    uint32_t high = ((a >> 16) * (b >> 16)) + (first >> 16) + (second >> 16);
-    uint32_t low = a * b;
-    return (uint64_t)high << 32 | low;
+    const uint32_t factor = n + 1;
+    uint32_t lowest = ((limb & 0xffff) * (factor & 0xffff)) + (*carry & 0xffff);
+    uint32_t first = ((limb >> 16) * (factor & 0xffff)) + (lowest >> 16) + (*carry >> 16);
+    uint32_t second = ((limb & 0xffff) * (factor >> 16)) + (first & 0xffff);
+    uint32_t low = (limb * factor) + *carry;
+    *carry = ((limb >> 16) * (factor >> 16)) + (first >> 16) + (second >> 16);
+    return low;
 }
 
 #endif

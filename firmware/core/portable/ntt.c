@@ -1,9 +1,6 @@
 #include "core/poly.h"
 #include "core/portable/montgomery.h"
-
-/* From generate/tables.py: FIPS 204's zetas times 2^32, and 2^64 / 256, all centred mod q. */
-extern const int32_t hs_zetas[HS_N];
-extern const int32_t hs_inverse_ntt_scale[1];
+#include "core/zetas.h"
 
 void hs_ntt(hs_poly *poly)
 {

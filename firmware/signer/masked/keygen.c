@@ -14,6 +14,7 @@ void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsi
     hs_masked_keccak *const shake = &profile->shake;
     hs_masks *const masks = &profile->masking.masks;
     hs_plane *const rho = &profile->masking.flag[0];
+    profile->keygen.from_key = false;
     hs_masked_shake_start(shake);
     /* Masks go in first, so the state is well shared however xi is. */
     hs_renew_words((uint32_t *)shake->share, sizeof(hs_keccak_share) / 4, HS_SEED_BYTES / 4, masks);
@@ -28,18 +29,24 @@ void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsi
     memcpy(key->rho, rho->share[0], HS_SEED_BYTES);
 }
 
-/* Polynomial `index` of s1 || s2: packed into the key, and as arithmetic shares. */
-static void sample_secret(hs_profile *profile, hs_arith_poly *s, hushsign_key *key, unsigned index)
+/* Samples polynomial `index` of s1 || s2 into fields and into the key. Overwrites poly. */
+static void sample_into_key(hs_profile *profile, hushsign_key *key, unsigned index)
 {
-    hs_masked_keygen *const state = &profile->keygen;
     hs_masked_start_stream(profile, (uint16_t)index);
-    hs_sec_sample_eta(&state->fields, &profile->shake, &state->sampler, &profile->masking);
+    hs_sec_sample_eta(&profile->fields, &profile->shake, &profile->keygen.sampler,
+                      &profile->masking);
     HS_EACH_SHARE(i)
     {
-        hs_unslice(&s->share[i], state->fields.bit, i, HS_ETA_BITS);
-        hs_pack((uint8_t *)key->share[i] + HS_KEY_S1_OFFSET(index), &s->share[i], HS_ETA_BITS);
+        hs_poly *const share = &profile->poly.share[i];
+        hs_unslice(share, profile->fields.bit, i, HS_ETA_BITS, &profile->masking.masks);
+        hs_pack((uint8_t *)key->share[i] + HS_KEY_S1_OFFSET(index), share, HS_ETA_BITS);
     }
-    hs_b2a(s, HS_ETA, state->fields.bit, HS_ETA_BITS, &profile->masking);
+}
+
+static void sample_secret(hs_profile *profile, hs_arith_poly *s, hushsign_key *key, unsigned index)
+{
+    (profile->keygen.from_key ? hs_masked_read_secret : sample_into_key)(profile, key, index);
+    hs_b2a(s, HS_ETA, profile->fields.bit, HS_ETA_BITS, &profile->masking);
 }
 
 void hs_profile_sample_s1(hs_profile *profile, hushsign_key *key, unsigned column)
@@ -52,15 +59,15 @@ void hs_profile_open_t(hs_profile *profile, hushsign_key *key, unsigned row,
                        const hs_poly a_row[HS_L], hs_poly *t)
 {
     hs_masking *const masking = &profile->masking;
-    sample_secret(profile, &profile->keygen.s2, key, HS_L + row);
-    hs_profile_multiply_row(profile, row, a_row);
+    hs_arith_poly *const s2 = &profile->keygen.sampler.nibbles;
+    sample_secret(profile, s2, key, HS_L + row);
+    hs_masked_multiply(profile, a_row);
     HS_EACH_SHARE(i)
     {
-        hs_share_add(&profile->poly.share[i], &profile->keygen.s2.share[i]);
-        hs_share_scale(&profile->poly.share[i], 1, 0);
+        hs_share_accumulate(&profile->poly.share[i], 1, &s2->share[i], &masking->masks);
     }
     hs_a2b(&masking->number, &profile->poly, masking);
     /* t1 is the public key, and t0 can be recovered from signatures. */
     hs_sec_unmask(masking->number.bit, HS_Q_BITS, HS_OPEN_T, &masking->masks);
-    hs_unslice(t, masking->number.bit, 0, HS_Q_BITS);
+    hs_unslice(t, masking->number.bit, 0, HS_Q_BITS, &masking->masks);
 }

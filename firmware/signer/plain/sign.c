@@ -45,8 +45,8 @@ int hs_profile_load_key(hs_profile *profile, hushsign_key *key)
     return open_verdict(margins, HS_OPEN_KEY_VALID) ? HUSHSIGN_OK : HUSHSIGN_ERROR_KEY;
 }
 
-void hs_profile_derive_nonce_seed(hs_profile *profile, const hushsign_key *key,
-                                  const hushsign_seed *rnd, const uint8_t mu[HUSHSIGN_MU_BYTES])
+void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *rnd,
+                                  const uint8_t mu[HUSHSIGN_MU_BYTES])
 {
     hs_shake *shake = &profile->shake;
     hs_shake_init(shake, HS_SHAKE256_RATE);

@@ -2,20 +2,20 @@
 #include "masking/keccak.h"
 #include "masking/sharewise.h"
 
-void hs_masked_keccak_permute(hs_masked_keccak *keccak, hs_masks *masks)
+void hs_keccak_pini(hs_keccak_share *shares, hs_masks *masks)
 {
-    hs_keccak_share *const first = &keccak->share[0];
+
     for (size_t round = 0; round < HS_KECCAK_ROUNDS; round++) {
         HS_EACH_SHARE(i)
         {
-            hs_keccak_share_linear(&keccak->share[i]);
+            hs_keccak_share_linear(&shares[i]);
         }
         for (size_t x = 0; x < 5; x++) {
-            hs_kernel_chi(first->state.word + 2 * x,
+            hs_kernel_chi(shares->state.word + 2 * x,
                           hs_masks_draw(masks, (size_t)HS_COLUMN_WORDS * HS_SHARE_PAIRS));
         }
         /* No clearing: the next linear layer starts in this domain. */
-        hs_share_xor(first->state.word, hs_keccak_round_constants + 2 * round, 2);
+        hs_share_xor(shares->state.word, hs_keccak_round_constants + 2 * round, 2);
     }
     hs_leave_domain();
 }

@@ -1,0 +1,26 @@
+#include "signer/derived.h"
+
+#include "masking/convert.h"
+#include "masking/sharewise.h"
+
+_Static_assert(sizeof(hs_leveled_key) == 4 * HUSHSIGN_DERIVED_WORDS, "derived key layout");
+
+static void transform_secret(hs_profile *profile, hushsign_key *key, unsigned index)
+{
+    hs_arith_poly *const secret = &((hs_leveled_key *)key->derived)->secret[index];
+    hs_b2a(secret, HS_ETA, profile->fields.bit, HS_ETA_BITS, &profile->masking);
+    HS_EACH_SHARE(i)
+    {
+        hs_ntt(&secret->share[i]);
+        hs_share_scale(&secret->share[i], index < HS_L ? 1 : -1, 0, &profile->masking.masks);
+    }
+}
+
+int hs_derive_key(hushsign_key *key, const hs_public_key *generated, hs_keygen_workspace *work)
+{
+    (void)generated;
+    hs_leveled_key *const derived = (hs_leveled_key *)key->derived;
+    const int result = hs_masked_read_key(&work->secrets.profile, key, transform_secret);
+    derived->imported = result == HUSHSIGN_OK ? HS_LEVELED_IMPORTED : 0;
+    return result;
+}

@@ -1,0 +1,55 @@
+/* What the profiles with a masked key have in common. Each defines hs_signing first. */
+#ifndef HS_SIGNER_MASKED_STATE_H
+#define HS_SIGNER_MASKED_STATE_H
+
+#include <stdbool.h>
+
+#include "gadgets/sample.h"
+#include "masking/keccak.h"
+#include "masking/plane.h"
+#include "masking/small.h"
+
+enum {
+    HS_SECRETS = HS_L + HS_K,
+    HS_LONG_SEED_WORDS = HS_LONG_SEED_BYTES / 4
+};
+
+typedef struct {
+    hs_eta_scratch sampler; /* its nibbles also hold a polynomial of s2 */
+    bool from_key;          /* s1 and s2 are read from the key, not sampled into it */
+} hs_masked_keygen;
+
+typedef struct {
+    hs_masking masking;
+    hs_masked_keccak shake;
+    uint32_t seed[HS_SHARES][HS_LONG_SEED_WORDS]; /* rho' or rho'' */
+    hs_arith_poly poly;
+    hs_sliced fields;
+    union {
+        hs_poly vector[HS_L];   /* the NTT of y, or of s1 */
+        hs_rotations rotations; /* once the challenge is known */
+    } share[HS_SHARES];
+    union {
+        hs_signing signing;
+        hs_masked_keygen keygen;
+    };
+} hs_profile;
+
+/* Makes `shake` ready to squeeze H(seed || counter). The second takes a SHAKE that is started. */
+void hs_masked_start_stream(hs_profile *profile, uint16_t counter);
+void hs_masked_absorb_stream_input(hs_profile *profile, uint16_t counter);
+
+/* vector[column] = NTT(poly), and poly = a_row . vector. */
+void hs_masked_keep_transform(hs_profile *profile, unsigned column);
+void hs_masked_multiply(hs_profile *profile, const hs_poly a_row[HS_L]);
+
+/* fields = eta - s for polynomial `index` of s1 || s2, whose shares in the key are renewed first.
+ * Overwrites poly. */
+void hs_masked_read_secret(hs_profile *profile, hushsign_key *key, unsigned index);
+
+/* Reads each polynomial in turn and calls `use`, then opens whether all were in range. */
+HUSHSIGN_MUST_CHECK int hs_masked_read_key(hs_profile *profile, hushsign_key *key,
+                                           void (*use)(hs_profile *, hushsign_key *,
+                                                       unsigned index));
+
+#endif

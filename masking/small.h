@@ -1,0 +1,20 @@
+/* Arithmetic on one share mod 256, four coefficients a word. Share-wise: see shares.h. */
+#ifndef HS_MASKING_SMALL_H
+#define HS_MASKING_SMALL_H
+
+#include "masking/shares.h"
+
+void hs_small_add(hs_small_share *x, const uint32_t mask[HS_SMALL_WORDS]);
+void hs_small_subtract(hs_small_share *x, const uint32_t mask[HS_SMALL_WORDS]);
+
+/* x = top - x. */
+void hs_small_subtract_from(hs_small_share *x, uint8_t top);
+
+/* Row a holds s, -s, s from coefficient a on, so that each of +-X^k s is a run of whole words. */
+typedef struct {
+    uint32_t word[4][3 * HS_SMALL_WORDS];
+} hs_rotations;
+
+void hs_small_rotations(hs_rotations *rotations, const hs_small_share *s);
+
+#endif

@@ -1,0 +1,23 @@
+/* masking/in_order/order.h with every order drawn afresh. Make picks this for `hardened`. */
+#ifndef HS_ORDER_H
+#define HS_ORDER_H
+
+#include "shuffle/permutation.h"
+#include "shuffle/ring.h"
+
+static inline const uint8_t *hs_order(hs_masks *masks, unsigned count)
+{
+    return hs_draw_permutation(masks, count);
+}
+
+static inline unsigned hs_nth(const uint8_t *order, unsigned n)
+{
+    return order[n];
+}
+
+#define hs_share_ntt         hs_shuffled_ntt
+#define hs_share_inverse_ntt hs_shuffled_inverse_ntt
+#define hs_share_row_product hs_shuffled_row_product
+#define hs_share_unpack      hs_shuffled_unpack
+
+#endif
