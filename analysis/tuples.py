@@ -68,21 +68,40 @@ def tuple_scores(
         return
     counts = np.bincount(groups)
     sums = {int(group): np.zeros((2, count)) for group in np.flatnonzero(counts)}
+    gram = np.zeros((2, columns.size, columns.size) if order == 3 else 0)
     for group, rows in _standardised_blocks(traces, groups, window, survey, columns, order):
+        if order == 3:
+            gram[group & 1] += rows.T @ rows
         _add_products(sums[group][0], rows, order)
         _add_products(sums[group][1], np.square(rows, out=rows), order)
+
+    members = _members(columns.size, order)
 
     def estimate(selection: tuple[int, ...], part: slice) -> Estimate:
         present = [group for group in selection if group in sums]
         size = counts[present].sum()
         mean, square = np.sum([sums[group][:, part] for group in present], axis=0) / size
-        return mean, np.maximum(square - mean**2, _VARIANCE_FLOOR * square) / size
+        variance = np.maximum(square - mean**2, _VARIANCE_FLOOR * square)
+        if order == 3:
+            label = selection[0] % 2
+            correlation = gram[label] / counts[label::2].sum()
+            variance = np.maximum(variance, _centring_variance(correlation, members[:, part]))
+        return mean, variance / size
 
-    members = _members(columns.size, order)
     for first in range(0, count, _SCORES_AT_ONCE):
         part = slice(first, first + _SCORES_AT_ONCE)
         t = np.array([welch(estimate(zero, part), estimate(one, part)) for zero, one in SELECTIONS])
         yield Scores(order, t, window.start + columns[members[:, part]])
+
+
+def _centring_variance(correlation: Floats, triples: NDArray[np.int16]) -> Floats:
+    """What estimating the three means adds to each product of a triple.
+
+    It is below the product's own variance for Gaussian samples, but not for copies of one bit.
+    """
+    i, j, k = triples
+    ij, ik, jk = correlation[i, j], correlation[i, k], correlation[j, k]
+    return np.asarray(ij**2 + ik**2 + jk**2 + 6 * ij * ik * jk)
 
 
 def _upper(size: int) -> NDArray[np.bool_]:

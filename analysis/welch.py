@@ -19,6 +19,9 @@ from hushsign.analysis.traces import GROUPS, Floats, Indices, TraceSet, grouped_
 Estimate = tuple[Floats, Floats]
 """A class's statistic at each test, and the variance of that estimate."""
 
+# Below every threshold.
+_RECHECKED_T = 4
+
 # The groups behind each class: in all traces, in the first set, in the second set.
 SELECTIONS = (((0, 2, 4), (1, 3, 5)), ((0,), (1,)), ((2,), (3,)))
 
@@ -54,11 +57,20 @@ def _estimates(count: int, sums: NDArray[Any]) -> list[Estimate]:
     if len(sums) >= 4:
         estimates.append((variance, np.maximum(central[4] - variance**2, 0) / count))
     if len(sums) >= 6:
-        # A constant class has no skewness; order 2 tells it from a class that varies.
-        scale = np.where(variance > 0, variance, 1) ** 3
-        spread = np.maximum(central[6] - central[3] ** 2, 0)
-        estimates.append((central[3] / np.sqrt(scale), spread / scale / count))
+        estimates.append(_skewness(count, variance, central[3:7]))
     return estimates
+
+
+def _skewness(count: int, variance: Floats, central: list[Floats]) -> Estimate:
+    """The usual spread treats mean and variance as known, which doubles t on one-bit samples.
+
+    The delta method allows for them; the larger of the two spreads is used.
+    """
+    # A constant class has no skewness; order 2 tells it from a class that varies.
+    deviation = np.sqrt(np.where(variance > 0, variance, 1))
+    m3, m4, m5, m6 = (moment / deviation**power for power, moment in enumerate(central, 3))
+    delta_method = m6 - 6 * m4 + 9 - 3 * m3 * m5 + m3**2 * (9 * m4 + 35) / 4
+    return m3, np.maximum(m6 - m3**2, delta_method) / count
 
 
 def _move(sums: list[Any], origin: Any) -> list[Any]:
@@ -111,8 +123,8 @@ def t_from_traces(
 ) -> tuple[Floats, Survey]:
     """t with shape (order, 3, samples); 0 where the survey finds a sample constant or not finite.
 
-    SCALib does the work. Floats, wider integers and the samples on which it divides by zero
-    take a second pass in double precision.
+    SCALib does the work. Floats, wider integers, the samples on which it divides by zero and
+    its order-3 peaks (see `_skewness`) take a second pass in double precision.
     """
     survey = Survey(np.full(len(window), np.inf), np.full(len(window), -np.inf))
     tests = [Ttest(d=order) for _ in SELECTIONS]
@@ -129,17 +141,18 @@ def t_from_traces(
     else:
         t = np.full((order, len(tests), len(window)), np.nan)
     t[..., ~survey.varying] = 0
-    undefined = np.flatnonzero(~np.isfinite(t).all(axis=(0, 1)))
-    if undefined.size:
-        sums = np.zeros((GROUPS, 2 * order, undefined.size))
-        for batch, members in _scaled_batches(traces, groups, window, survey, undefined):
+    skewed = (np.abs(t[2:, 0]) > _RECHECKED_T).any(axis=0)
+    again = np.flatnonzero(~np.isfinite(t).all(axis=(0, 1)) | skewed)
+    if again.size:
+        sums = np.zeros((GROUPS, 2 * order, again.size))
+        for batch, members in _scaled_batches(traces, groups, window, survey, again):
             for group in np.unique(members):
                 rows = batch[members == group]
                 power = np.ones_like(rows)
                 for total in sums[group]:
                     power *= rows
                     total += power.sum(axis=0)
-        t[..., undefined] = t_from_sums(np.bincount(groups, minlength=GROUPS), sums)
+        t[..., again] = t_from_sums(np.bincount(groups, minlength=GROUPS), sums)
     return t, survey
 
 

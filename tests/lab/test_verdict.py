@@ -199,3 +199,15 @@ def test_the_plot_keeps_a_lone_peak_and_draws_the_threshold(tmp_path):
     assert peaks.get_xdata()[0] == pytest.approx(50_000, abs=26)
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("sample", "|t|, order 1")
     assert (tmp_path / "t plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.3])
+def test_one_bit_samples_raise_no_alarm_at_order_3(chance):
+    rng = np.random.default_rng(5)
+    labels = rng.permutation(np.arange(2000) & 1)
+    bits = (rng.random((labels.size, 8000)) < chance).astype(np.int16)
+    assert assess(ArrayTraces(bits, labels), order=3).max_t < 4.5
+    # The bits that differ most between the classes, and their complements.
+    worst = bits[:, np.argsort(np.abs((2 * labels - 1) @ bits))[-20:]]
+    traces = ArrayTraces(np.hstack([worst, 1 - worst]), labels)
+    assert assess(traces, order=3, multivariate=True).max_t < 4.5
