@@ -39,7 +39,8 @@ static uint32_t *find_register(machine *m, uint32_t address, unsigned size)
 /* Unicorn runs FPU instructions whatever CPACR says, so the hook has to refuse them. */
 static void update_attention(machine *m)
 {
-    m->attention = BREAKPOINT | ((m->core.cpacr & FPU_ACCESS) == FPU_ACCESS ? 0 : USES_FPU);
+    bool fpu_is_on = (m->core.cpacr & FPU_ACCESS) == FPU_ACCESS;
+    m->attention = BREAKPOINT | NOT_ON_CPU | (fpu_is_on ? 0 : USES_FPU);
 }
 
 static uint64_t on_read(uc_engine *engine, uint64_t offset, unsigned size, void *context)

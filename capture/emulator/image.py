@@ -14,6 +14,9 @@ from elftools.elf.elffile import ELFFile
 
 from hushsign.capture.errors import InputError
 
+# Tag_CPU_arch; the M4 has another value, for Armv7E-M.
+_ARMV7 = 10
+
 
 class Symbol(NamedTuple):
     """A named address; a function's has its Thumb bit cleared."""
@@ -108,6 +111,20 @@ class Image:
             for segment in self._elf.iter_segments("PT_LOAD")
             if segment["p_memsz"]
         ]
+
+    @cached_property
+    def cpu(self) -> str:
+        """The least processor that the code was built for, by the names of firmware/lib.mk."""
+        section = self._elf.get_section_by_name(".ARM.attributes")
+        tags = {
+            attribute.tag: attribute.value
+            for vendor in (section.iter_subsections("aeabi") if section else ())
+            for scope in vendor.iter_subsubsections()
+            for attribute in scope.iter_attributes()
+        }
+        if tags.get("TAG_CPU_ARCH") == _ARMV7:
+            return "cortex-m3"
+        return "cortex-m4f" if tags.get("TAG_FP_ARCH") else "cortex-m4"
 
     @property
     def flash_bytes(self) -> int:

@@ -61,6 +61,21 @@ static unsigned divide_penalty(uint32_t dividend, uint32_t divisor)
     return 4 + ((unsigned)(__builtin_clz(divisor) - __builtin_clz(dividend)) / 4);
 }
 
+static bool has_two_halves(uint32_t value)
+{
+    return value >> 16 != 0 && value << 16 != 0;
+}
+
+/* The M3 ends a long multiply early, by up to 2 cycles or, if it accumulates, 3. */
+static unsigned multiply_penalty(uint32_t left, uint32_t right, bool accumulates)
+{
+    if (left == 0 || right == 0) {
+        return 0;
+    }
+    unsigned wide = (unsigned)has_two_halves(left) + (unsigned)has_two_halves(right);
+    return wide + (unsigned)(accumulates && wide == 2);
+}
+
 static uint32_t magnitude(uint32_t value)
 {
     return value >> 31 ? -value : value;
@@ -81,6 +96,10 @@ static __attribute__((noinline)) void check_operands(machine *m, const instructi
         m->shared.cycles += divide_penalty(magnitude(first), magnitude(second));
     } else if (entry->check == CHECK_UNSIGNED_DIVIDE) {
         m->shared.cycles += divide_penalty(first, second);
+    } else if (entry->check == CHECK_SIGNED_MULTIPLY) {
+        m->shared.cycles += multiply_penalty(magnitude(first), magnitude(second), entry->offset);
+    } else if (entry->check == CHECK_UNSIGNED_MULTIPLY) {
+        m->shared.cycles += multiply_penalty(first, second, entry->offset);
     } else if (misalignment != 0) {
         machine_fault(m, "unaligned multi-word or FPU access at 0x%08x", first);
     }
@@ -166,7 +185,10 @@ static __attribute__((noinline)) void step_slowly(machine *m, uint32_t address)
         pause_at(m, address, after_jump, STOP_TIME);
     } else {
         execute(m, entry, after_jump ? entry->cycles_after_jump : entry->cycles_in_line);
-        if (entry->marks & m->attention & USES_FPU) {
+        if (entry->marks & NOT_ON_CPU) {
+            machine_fault(m, entry->marks & USES_FPU ? "FPU instruction on a chip without an FPU"
+                                                     : "DSP instruction on a Cortex-M3");
+        } else if (entry->marks & m->attention & USES_FPU) {
             machine_fault(m, "FPU instruction while the FPU is disabled");
         }
     }

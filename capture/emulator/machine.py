@@ -41,8 +41,8 @@ class Machine:
     """Runs `image` once its memories are mapped and a function is entered."""
 
     def __init__(self, image: Image, rng_cycles: int = DEFAULT_RNG_CYCLES) -> None:
-        self.image = image
-        self._table = timing_table(image)
+        self.image, self.cpu = image, image.cpu
+        self._table = timing_table(image, self.cpu)
         self._native = native.library()
         self._handle = self._native.machine_open()
         if not self._handle:
@@ -146,6 +146,7 @@ class Machine:
                 Memory(region.start, content.tobytes(), permissions != FLASH)
                 for region, (content, permissions) in self._memory.items()
             ),
+            cpu=self.cpu,
             peripherals=STM32F4_PERIPHERALS,
         )
 

@@ -45,6 +45,7 @@ class Snapshot:
     apsr: int
     fpu: tuple[int, ...]
     memory: tuple[Memory, ...] = field(repr=False)
+    cpu: str
     peripherals: Peripherals
 
 

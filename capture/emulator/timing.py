@@ -1,6 +1,7 @@
 """The static half of the cycle model: one table entry for each halfword of code.
 
-machine.c adds what depends on the run: taken branches, unaligned accesses and divisions.
+machine.c adds what depends on the run: taken branches, unaligned accesses, divisions and the
+M3's long multiplies.
 """
 
 import re
@@ -32,7 +33,7 @@ ENTRY = np.dtype(
     ]
 )
 NO_REGISTER = 0xFF
-FUNCTION_ENTRY, USES_FPU, WATCHED, BREAKPOINT = 1, 2, 4, 8
+FUNCTION_ENTRY, USES_FPU, WATCHED, BREAKPOINT, NOT_ON_CPU = 1, 2, 4, 8, 16
 MAX_CODE_SPAN = 16 << 20
 
 
@@ -45,6 +46,8 @@ class Check(IntEnum):
     ALIGNED = 3
     SIGNED_DIVIDE = 4
     UNSIGNED_DIVIDE = 5
+    SIGNED_MULTIPLY = 6
+    UNSIGNED_MULTIPLY = 7
 
 
 class Flow(IntEnum):
@@ -65,19 +68,26 @@ _ADDRESS = re.compile(r"\[(\w+)(?:, (?:#(-?\w+)|(\w+)(?:, lsl #(\d))?))?\]")
 _FIXED_CYCLES = {"ldrd": 3, "strd": 3, "tbb": 2, "tbh": 2, "vdiv": 14, "vsqrt": 14} | dict.fromkeys(
     ("vmla", "vmls", "vnmla", "vnmls", "vfma", "vfms", "vfnma", "vfnms"), 3
 )
+# The least that each takes; on the M4 they all take one cycle.
+_M3_MULTIPLY_CYCLES = {"mla": 2, "mls": 2, "smull": 3, "umull": 3, "smlal": 4, "umlal": 4}
+_LONG_MULTIPLY = re.compile("([su])m(ull|lal)")
+_DSP = re.compile(
+    "pkh..|qd?(add|sub)|(q|[su]h?|uq)((add|sub)(8|16)|asx|sax)|sel|sm(?!ull$|lal$).*"
+    "|[su]sat16|[su]xt(a.*|b16)|umaal|usada?8"
+)
 _REGISTERS = {f"r{number}": number for number in range(13)} | {"sp": 13, "lr": 14, "pc": 15}
 
 
-def timing_table(image: Image) -> NDArray[np.void]:
-    """Return the table for `image`, which starts at its first instruction."""
+def timing_table(image: Image, cpu: str) -> NDArray[np.void]:
+    """Return the table for `image` on `cpu`, which starts at its first instruction."""
     rules = [Path(__file__).with_name(name).read_bytes() for name in ("timing.py", "image.py")]
-    key = digest([image.content, *rules])
-    folder = cached("timing", key, lambda out: np.save(out / "table.npy", _decode(image)))
+    key = digest([image.content, cpu, *rules])
+    folder = cached("timing", key, lambda out: np.save(out / "table.npy", _decode(image, cpu)))
     table: NDArray[np.void] = np.load(folder / "table.npy", allow_pickle=False)
     return table
 
 
-def _decode(image: Image) -> NDArray[np.void]:
+def _decode(image: Image, cpu: str) -> NDArray[np.void]:
     if not image.instructions or not image.functions:
         raise InputError(f"{image.path.name} has no Thumb function")
     start, last = image.instructions[0].address, image.instructions[-1]
@@ -89,14 +99,18 @@ def _decode(image: Image) -> NDArray[np.void]:
     for instruction in image.instructions:
         if previous and previous.address + previous.size != instruction.address:
             previous = None
-        table[(instruction.address - start) // 2] = _entry(image, instruction, previous)
+        table[(instruction.address - start) // 2] = _entry(image, cpu, instruction, previous)
         previous = instruction
     return table
 
 
-def _entry(image: Image, instruction: Instruction, previous: Instruction | None) -> tuple[int, ...]:
+def _entry(
+    image: Image, cpu: str, instruction: Instruction, previous: Instruction | None
+) -> tuple[int, ...]:
     address, size, mnemonic = instruction[:3]
     cycles = _cycles(instruction)
+    if cpu == "cortex-m3":
+        cycles = _M3_MULTIPLY_CYCLES.get(mnemonic, cycles)
     saved = previous is not None and _overlaps(previous, instruction)
     flow = _flow(instruction)
     may_fall_through = flow == Flow.STRAIGHT or _CONDITIONAL_BRANCH.fullmatch(mnemonic)
@@ -105,8 +119,15 @@ def _entry(image: Image, instruction: Instruction, previous: Instruction | None)
     function = max(image.function_index(address), 0)
     marks = FUNCTION_ENTRY * (image.functions[function].address == address)
     marks |= USES_FPU * mnemonic.startswith("v")
-    check, *operands = _check(instruction)
+    marks |= NOT_ON_CPU * _lacks(cpu, mnemonic)
+    check, *operands = _check(cpu, instruction)
     return (following, function, cycles - saved, cycles, check, flow, *operands, size, marks)
+
+
+def _lacks(cpu: str, mnemonic: str) -> bool:
+    if mnemonic.startswith("v"):
+        return cpu != "cortex-m4f"
+    return cpu == "cortex-m3" and _DSP.fullmatch(mnemonic) is not None
 
 
 def _cycles(instruction: Instruction) -> int:
@@ -158,14 +179,21 @@ def _flow(instruction: Instruction) -> Flow:
     return Flow.STRAIGHT
 
 
-def _check(instruction: Instruction) -> tuple[Check, int, int, int, int]:
-    """Return the check, its two registers, the second one's shift, and the offset mod 4."""
+def _check(cpu: str, instruction: Instruction) -> tuple[Check, int, int, int, int]:
+    """Return the check, its two registers, the second one's shift, and the offset mod 4.
+
+    For a long multiply, the offset tells whether it accumulates.
+    """
     mnemonic, operands = instruction.mnemonic, instruction.operands
     nothing = (Check.NONE, NO_REGISTER, NO_REGISTER, 0, 0)
     if mnemonic in ("sdiv", "udiv"):
         _, dividend, divisor = (_REGISTERS[name] for name in operands.split(", "))
         check = Check.SIGNED_DIVIDE if mnemonic == "sdiv" else Check.UNSIGNED_DIVIDE
         return check, dividend, divisor, 0, 0
+    if cpu == "cortex-m3" and (multiply := _LONG_MULTIPLY.fullmatch(mnemonic)):
+        _, _, left, right = (_REGISTERS[name] for name in operands.split(", "))
+        check = Check.SIGNED_MULTIPLY if multiply[1] == "s" else Check.UNSIGNED_MULTIPLY
+        return check, left, right, 0, multiply[2] == "lal"
     if (access := _SINGLE_ACCESS.fullmatch(mnemonic)) and access[3] != "b":
         check = Check.HALFWORD if access[3] else Check.WORD
         base, offset, index, shift = _address(operands)
