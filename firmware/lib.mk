@@ -86,8 +86,9 @@ GENERATED_SOURCES += $(BUILD)/keccak_permute.S
 endif
 
 # What a profile takes from outside its own folder.
-BORROWED_hardened := firmware/signer/masked/*.c shuffle/*.c
-BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c shuffle/*.c
+SHUFFLE := shuffle/*.c shuffle/$(if $(filter cortex-m4%,$(CPU)),m4,portable)/*
+BORROWED_hardened := firmware/signer/masked/*.c $(SHUFFLE)
+BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c $(SHUFFLE)
 LIB_SOURCES := $(addprefix firmware/core/,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
 	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c $(BORROWED_$(PROFILE))))
 ifneq ($(PROFILE),plain)

@@ -46,6 +46,6 @@ void hs_sec_decompose(uint8_t w1[HS_N], hs_sliced *w0, hs_arith_poly *w, hs_mask
     }
     /* The verifier recomputes w1; for a rejected attempt, that it is harmless is a premise. */
     hs_sec_unmask(w0->bit, HS_W1_BITS, HS_OPEN_W1, &masking->masks);
-    hs_unslice_bytes(w1, w0->bit, 0, HS_W1_BITS, &masking->masks);
+    hs_unslice_w1(w1, w0->bit);
     hs_leave_domain();
 }

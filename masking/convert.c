@@ -103,7 +103,7 @@ void hs_b2a(hs_arith_poly *out, int32_t top, const hs_plane *x, unsigned bits, h
     add_to_masks(x, bits, HS_SLICED_BITS, masking);
     correct(sum, FROM_ZERO, HS_ALL_SHARES, masking);
     gather_last_share(HS_Q_BITS, masking);
-    hs_unslice(&out->share[LAST_SHARE], sum->bit, LAST_SHARE, HS_Q_BITS, masks);
+    hs_unslice(&out->share[LAST_SHARE], sum->bit, LAST_SHARE, HS_SLICED_BITS, masks);
     hs_share_subtract_from(&out->share[LAST_SHARE], top, masks);
     hs_leave_domain();
 }
@@ -127,13 +127,13 @@ void hs_b2a_small(hs_small_poly *out, uint8_t top, const hs_plane *x, unsigned b
             hs_kernel_xor(sum[k].share[i], hs_masks_draw(masks, HS_PLANE_WORDS),
                           hs_plane_zeros.share[0], 1);
         }
-        hs_unslice_bytes(out->share[i].coeff, sum, i, HS_SMALL_BITS, masks);
+        hs_unslice_small(&out->share[i], sum, i, masks);
         hs_leave_domain();
     }
     merge_small(sum, all_but_last, masking);
     add_to_masks(x, bits, HS_SMALL_BITS, masking);
     gather_last_share(HS_SMALL_BITS, masking);
-    hs_unslice_bytes(out->share[LAST_SHARE].coeff, sum, LAST_SHARE, HS_SMALL_BITS, masks);
+    hs_unslice_small(&out->share[LAST_SHARE], sum, LAST_SHARE, masks);
     hs_small_subtract_from(&out->share[LAST_SHARE], top);
     hs_leave_domain();
 }

@@ -7,7 +7,7 @@
 
 #include "masking/plane.h"
 
-/* Planes 0 .. 22 of `out` hold x in [0, q), and plane 23 holds zero.
+/* Planes 0 .. 22 of `out` hold x in [0, q), and every share of plane 23 is zero.
  * The shares of x come in [0, q), and leave in [-q, q) with the same value mod q. */
 void hs_a2b(hs_sliced *out, hs_arith_poly *x, hs_masking *masking);
 

@@ -45,7 +45,9 @@ static inline uint32_t *hs_masks_draw(hs_masks *masks, size_t words)
     return drawn;
 }
 
-/* Writes `blocks` >= 1 ChaCha8 blocks, adding 1 to input[12] after each. */
-void hs_chacha8(uint32_t *out, uint32_t input[HS_CHACHA_WORDS], size_t blocks);
+/* Writes `blocks` >= 1 ChaCha8 blocks, for counters from input[12] up. Only the key is added back
+ * to a block: the other eight input words need not be secret, and adding them would hide nothing.
+ */
+void hs_chacha8(uint32_t *out, const uint32_t input[HS_CHACHA_WORDS], size_t blocks);
 
 #endif

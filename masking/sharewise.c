@@ -93,8 +93,8 @@ void hs_share_uniform(hs_poly *out, hs_masks *masks)
     }; /* small enough that little of a pool is dropped */
     for (unsigned done = 0; done < HS_N; done += CHUNK) {
         hs_base_q_digits(&out->coeff[done], CHUNK, hs_masks_draw(masks, CHUNK / 4 * 5));
-        hs_leave_domain();
     }
+    hs_leave_domain();
 }
 
 unsigned hs_share_append(hs_poly *out, unsigned length, const hs_poly *in,

@@ -10,6 +10,9 @@ enum {
     PLANE_STRIDE = HS_SHARES * HS_PLANE_WORDS
 };
 
+/* Makes the compiler address from this pointer, rather than spill one for each access. */
+#define KEEP_AS_BASE(pointer) __asm__("" : "+r"(pointer))
+
 HS_ALWAYS_INLINE void swap_bits(uint32_t *low, uint32_t *high, unsigned shift, uint32_t mask)
 {
     const uint32_t difference = ((*low >> shift) ^ *high) & mask;
@@ -34,35 +37,51 @@ HS_ALWAYS_INLINE void transpose(uint32_t word[8])
     }
 }
 
-/* One word of eight planes from 32 bytes that are `step` apart. */
-HS_ALWAYS_INLINE void slice_group(uint32_t *planes, const uint8_t *bytes, size_t step)
+/* Eight planes from 256 bytes that are `step` apart. */
+HS_ALWAYS_INLINE void slice_row(uint32_t *planes, const uint8_t *bytes, size_t step,
+                                const uint8_t *order)
 {
-    uint32_t word[8];
+    for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
+        const unsigned g = hs_nth(order, n);
+        const uint8_t *group = bytes + 32 * step * g;
+        uint32_t *column = planes + g;
+        uint32_t word[8];
+        KEEP_AS_BASE(group);
 #pragma GCC unroll 8
-    for (unsigned k = 0; k < 8; k++) {
-        const uint8_t *four = bytes + 4 * k * step;
-        word[k] = four[0] | (uint32_t)four[step] << 8 | (uint32_t)four[2 * step] << 16 |
-                  (uint32_t)four[3 * step] << 24;
-    }
-    transpose(word);
+        for (unsigned k = 0; k < 8; k++) {
+            const uint8_t *four = group + 4 * k * step;
+            word[k] = four[0] | (uint32_t)four[step] << 8 | (uint32_t)four[2 * step] << 16 |
+                      (uint32_t)four[3 * step] << 24;
+        }
+        transpose(word);
+        KEEP_AS_BASE(column);
 #pragma GCC unroll 8
-    for (unsigned b = 0; b < 8; b++) {
-        planes[b * PLANE_STRIDE] = word[b];
+        for (unsigned b = 0; b < 8; b++) {
+            column[b * PLANE_STRIDE] = word[b];
+        }
     }
 }
 
-HS_ALWAYS_INLINE void unslice_group(uint8_t *bytes, size_t step, const uint32_t *planes,
-                                    unsigned count)
+/* The reverse, from a constant number of planes. */
+HS_ALWAYS_INLINE void unslice_row(uint8_t *bytes, size_t step, const uint32_t *planes,
+                                  unsigned count, const uint8_t *order)
 {
-    uint32_t word[8];
+    for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
+        const unsigned g = hs_nth(order, n);
+        const uint32_t *column = planes + g;
+        uint8_t *group = bytes + 32 * step * g;
+        uint32_t word[8];
+        KEEP_AS_BASE(column);
 #pragma GCC unroll 8
-    for (unsigned b = 0; b < 8; b++) {
-        word[b] = b < count ? planes[b * PLANE_STRIDE] : 0;
-    }
-    transpose(word);
+        for (unsigned b = 0; b < 8; b++) {
+            word[b] = b < count ? column[b * PLANE_STRIDE] : 0;
+        }
+        transpose(word);
+        KEEP_AS_BASE(group);
 #pragma GCC unroll 32
-    for (unsigned j = 0; j < 32; j++) {
-        bytes[j * step] = (uint8_t)(word[j / 4] >> 8 * (j % 4));
+        for (unsigned j = 0; j < 32; j++) {
+            group[j * step] = (uint8_t)(word[j / 4] >> 8 * (j % 4));
+        }
     }
 }
 
@@ -70,43 +89,48 @@ void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits
 {
     const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
     for (unsigned done = 0; done < bits; done += 8) {
-        for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
-            const unsigned g = hs_nth(order, n);
-            slice_group(&planes[done].share[share][g],
-                        (const uint8_t *)&in->coeff[32 * g] + done / 8, sizeof(int32_t));
-        }
+        slice_row(planes[done].share[share], (const uint8_t *)in + done / 8, sizeof(int32_t),
+                  order);
     }
 }
 
 void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in, hs_masks *masks)
 {
-    const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
-    for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
-        const unsigned g = hs_nth(order, n);
-        slice_group(&planes->share[share][g], &in->coeff[32 * g], 1);
-    }
+    slice_row(planes->share[share], in->coeff, 1, hs_order(masks, HS_PLANE_WORDS));
 }
+
+/* One function for each width that the signer has, which keeps each frame small. */
+typedef void coefficient_row(uint8_t *bytes, const uint32_t *planes, const uint8_t *order);
+#define COEFFICIENT_ROW(count)                                                                     \
+    static void unslice_##count(uint8_t *bytes, const uint32_t *planes, const uint8_t *order)      \
+    {                                                                                              \
+        unslice_row(bytes, sizeof(int32_t), planes, count, order);                                 \
+    }
+COEFFICIENT_ROW(8)
+COEFFICIENT_ROW(2)
+COEFFICIENT_ROW(3)
+COEFFICIENT_ROW(4)
 
 void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits,
                 hs_masks *masks)
 {
+    static coefficient_row *const rows[9] = {
+        [2] = unslice_2, unslice_3, unslice_4, [8] = unslice_8};
     const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
     hs_wipe(out, sizeof *out);
     for (unsigned done = 0; done < bits; done += 8) {
-        for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
-            const unsigned g = hs_nth(order, n);
-            unslice_group((uint8_t *)&out->coeff[32 * g] + done / 8, sizeof(int32_t),
-                          &planes[done].share[share][g], bits - done);
-        }
+        rows[bits - done < 8 ? bits - done : 8]((uint8_t *)out + done / 8,
+                                                planes[done].share[share], order);
     }
 }
 
-void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits,
-                      hs_masks *masks)
+void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share, hs_masks *masks)
 {
-    const uint8_t *const order = hs_order(masks, HS_PLANE_WORDS);
-    for (unsigned n = 0; n < HS_PLANE_WORDS; n++) {
-        const unsigned g = hs_nth(order, n);
-        unslice_group(&out[32 * g], 1, &planes->share[share][g], bits);
-    }
+    unslice_row(out->coeff, 1, planes->share[share], 8, hs_order(masks, HS_PLANE_WORDS));
+}
+
+void hs_unslice_w1(uint8_t w1[HS_N], const hs_plane *planes)
+{
+    static const uint8_t in_order[HS_PLANE_WORDS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    unslice_row(w1, 1, planes->share[0], HS_W1_BITS, in_order);
 }

@@ -10,11 +10,13 @@
 void hs_slice(hs_plane *planes, unsigned share, const hs_poly *in, unsigned bits, hs_masks *masks);
 void hs_slice_small(hs_plane *planes, unsigned share, const hs_small_share *in, hs_masks *masks);
 
-/* Unsigned values from `bits` planes: at most 24, or 8 for bytes. */
+/* Unsigned values from `bits` <= 24 planes, where bits mod 8 is 0, 2, 3 or 4. */
 void hs_unslice(hs_poly *out, const hs_plane *planes, unsigned share, unsigned bits,
                 hs_masks *masks);
-void hs_unslice_bytes(uint8_t out[HS_N], const hs_plane *planes, unsigned share, unsigned bits,
-                      hs_masks *masks);
+void hs_unslice_small(hs_small_share *out, const hs_plane *planes, unsigned share, hs_masks *masks);
+
+/* From HS_W1_BITS planes that have been opened. */
+void hs_unslice_w1(uint8_t w1[HS_N], const hs_plane *planes);
 
 /* The bit of one coefficient in a plane's worth of words. */
 static inline unsigned hs_plane_bit(const uint32_t words[HS_PLANE_WORDS], unsigned coefficient)

@@ -13,3 +13,10 @@ LIB_SOURCES += $(addprefix masking/,$(MASKING_KERNELS)) $(sort $(wildcard maskin
 $(BUILD)/masking/%.S: $(wildcard masking/generate/*.py firmware/core/generate/*.py)
 	@mkdir -p $(@D)
 	@$(PYTHON) -B -m masking.generate $* $(SHARES) > $@
+
+# A share in a larger frame would outlast hs_clear_residue, so a compiler that makes one is refused.
+ifneq ($(CPU),host)
+SHAREWISE_OBJECTS := masking-slice masking-sharewise masking-small masking-portable-sparse \
+	shuffle-ring shuffle-portable-layers firmware-core-pack firmware-core-keccak
+$(SHAREWISE_OBJECTS:%=$(BUILD)/%.c.o): LIB_CFLAGS += -Wstack-usage=128
+endif

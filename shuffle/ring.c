@@ -2,46 +2,15 @@
 
 #include "core/zetas.h"
 #include "montgomery.h"
+#include "shuffle/layers.h"
 #include "shuffle/permutation.h"
 
-/* A pass has a frame of its own, so that no coefficient is in a register when the next order is
- * drawn, and none is saved deep in the stack. */
-#define PASS static __attribute__((noinline))
-
 enum {
-    LAYERS = 8,
-    BUTTERFLIES = HS_N / 2
+    LAYERS = 8
 };
 
-/* A butterfly's ends are 2^level apart. Its group chooses the twiddle. */
-HS_ALWAYS_INLINE void butterflies(int32_t *coeff, const uint8_t *order, unsigned level, int forward)
-{
-    const int32_t *const zetas = &hs_zetas[forward ? BUTTERFLIES >> level : (HS_N >> level) - 1];
-    const size_t distance = (size_t)1 << level;
-#pragma GCC unroll 4
-    for (const uint8_t *const end = order + BUTTERFLIES; order != end; order++) {
-        const int32_t group = *order >> level;
-        int32_t *const ends = coeff + *order + (group << level);
-        const int32_t twiddle = zetas[forward ? group : -group];
-        const int32_t low = ends[0];
-        const int32_t high = ends[distance];
-        const int32_t product = hs_montgomery_multiply(forward ? high : high - low, twiddle);
-        ends[0] = low + (forward ? product : high);
-        ends[distance] = forward ? low - product : product;
-    }
-}
-
-PASS void forward_layer(hs_poly *poly, const uint8_t *order, unsigned level)
-{
-    butterflies(poly->coeff, order, level, 1);
-}
-
-PASS void inverse_layer(hs_poly *poly, const uint8_t *order, unsigned level)
-{
-    butterflies(poly->coeff, order, level, 0);
-}
-
-PASS void scale(hs_poly *poly, const uint8_t *order)
+/* Like a layer, it has a frame of its own. */
+__attribute__((noinline)) static void scale(hs_poly *poly, const uint8_t *order)
 {
     const int32_t factor = hs_inverse_ntt_scale[0];
 #pragma GCC unroll 8
@@ -53,14 +22,14 @@ PASS void scale(hs_poly *poly, const uint8_t *order)
 void hs_shuffled_ntt(hs_poly *poly, hs_masks *masks)
 {
     for (unsigned level = LAYERS; level-- > 0;) {
-        forward_layer(poly, hs_draw_permutation(masks, BUTTERFLIES), level);
+        hs_forward_layer(poly, hs_draw_permutation(masks, HS_BUTTERFLIES), level);
     }
 }
 
 void hs_shuffled_inverse_ntt(hs_poly *poly, hs_masks *masks)
 {
     for (unsigned level = 0; level < LAYERS; level++) {
-        inverse_layer(poly, hs_draw_permutation(masks, BUTTERFLIES), level);
+        hs_inverse_layer(poly, hs_draw_permutation(masks, HS_BUTTERFLIES), level);
     }
     scale(poly, hs_draw_permutation(masks, HS_N));
 }

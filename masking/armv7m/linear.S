@@ -13,14 +13,14 @@ function hs_clear_residue
     movs r2, #0
     movs r3, #0
     mov r12, r0
-    sub sp, #128
+    sub sp, #160
     .set offset, 0
-    .rept 32
+    .rept 40
     str r0, [sp, #offset]       /* the first also clears the write bus */
     .set offset, offset + 4
     .endr
     ldr r0, [sp]                /* clears the read bus */
-    add sp, #128
+    add sp, #160
     bx lr
 end_function hs_clear_residue
 

@@ -1,96 +1,122 @@
 """hs_chacha8. Fourteen words live in registers and two of the third row on the stack; rotations
-ride on the next instruction's second operand."""
+ride on the next instruction's second operand. Only the first column of the first round sees the
+counter, so the other three are computed once for all blocks."""
 
-from firmware.core.generate.thumb import REGISTERS, Word, combine, emit, function, label, word_at
+from firmware.core.generate.thumb import (
+    REGISTERS,
+    Word,
+    combine,
+    emit,
+    function,
+    label,
+    realign,
+    word_at,
+)
 
 from .clearing import saved_registers
 
 ROUNDS, COUNTER = 8, 12
-# The frame: homes for words 8 to 11 and for word 15, then the arguments.
-LAST_WORD, OUT, INPUT, BLOCKS, FRAME_WORDS = 4, 5, 6, 7, 8
+KEY, THIRD_ROW = range(4, 12), range(8, 12)
+# The frame, in words: the state after those three columns, homes for the third row, the key, and
+# two pointers into the output.
+START, HOMES, KEY_COPY, OUT, OUT_END, FRAME_WORDS = 0, 16 - 8, 20 - 4, 28, 29, 30
+
+State = dict[int, Word]
 
 
-def home(index: int) -> str:
-    return word_at("sp", LAST_WORD if index == 15 else index - 8)
+def slot(index: int) -> str:
+    return word_at("sp", index)
 
 
-def quarter_round(x: dict[int, Word], a: int, b: int, c: int, d: int) -> None:
+def quarter_rounds(number: int) -> list[list[int]]:
+    slant = number % 2  # columns, then diagonals
+    return [[4 * row + (a + row * slant) % 4 for row in range(4)] for a in range(4)]
+
+
+def quarter_round(x: State, a: int, b: int, c: int, d: int) -> None:
     for total, addend, target, bits in ((a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)):
         x[total] = combine("add", x[total].register, x[total], x[addend])
         x[target] = combine("eor", x[target].register, x[total], x[target]).rotated_left(bits)
 
 
-def swap_third_row(x: dict[int, Word]) -> None:
-    held = [index for index in range(8, 12) if index in x]
+def swap_third_row(x: State, source: int) -> None:
+    held = [index for index in THIRD_ROW if index in x]
     for index in held:
-        emit("str", x[index].register, home(index))
+        emit("str", x[index].register, slot(HOMES + index))
     for index in held:
         x[index ^ 2] = x.pop(index)
-        emit("ldr", x[index ^ 2].register, home(index ^ 2))
+        emit("ldr", x[index ^ 2].register, slot(source + (index ^ 2)))
 
 
-def load_input() -> dict[int, Word]:
-    emit("ldr", "lr", word_at("sp", INPUT))
-    for index, register in ((10, "r0"), (11, "r1")):
-        emit("ldr", register, word_at("lr", index))
-    for index, register in ((10, "r0"), (11, "r1")):
-        emit("str", register, home(index))
+def prepare_frame() -> None:
+    emit("sub", "sp", f"#{4 * FRAME_WORDS}")
+    emit("add", "r2", "r0", "r2", "lsl #6")
+    emit("str", "r0", slot(OUT))
+    emit("str", "r2", slot(OUT_END))
+    for column in quarter_rounds(0):
+        x = dict(zip(column, map(Word, REGISTERS[2:]), strict=False))
+        for index, word in x.items():
+            emit("ldr", word.register, word_at("r1", index))
+        for index in column[1:3]:
+            emit("str", x[index].register, slot(KEY_COPY + index))
+        if COUNTER not in column:
+            quarter_round(x, *column)
+        for index, word in x.items():
+            emit("str", realign(word).register, slot(START + index))
+
+
+def rounds() -> State:
     x = dict(zip([*range(10), *range(12, 16)], map(Word, REGISTERS), strict=True))
     for index, word in x.items():
-        emit("ldr", word.register, word_at("lr", index))
+        emit("ldr", word.register, slot(START + index))
+    quarter_round(x, *quarter_rounds(0)[0])
+    source = START
+    for number in range(1, ROUNDS):
+        for a, b, c, d in sorted(quarter_rounds(number), key=lambda words: words[2] not in x):
+            if c not in x:
+                swap_third_row(x, source)
+                source = HOMES
+            quarter_round(x, a, b, c, d)
     return x
 
 
-def add_input_and_store(x: dict[int, Word]) -> tuple[str, str]:
-    """Returns the registers that then hold the output and input pointers."""
-    spilled: list[int] = [index for index in (8, 9, 10, 11, 15) if index in x]
-    for index in spilled:
-        emit("str", x[index].register, home(index))
-    out, source, *free = (x[index].register for index in spilled)
-    emit("ldr", out, word_at("sp", OUT))
-    emit("ldr", source, word_at("sp", INPUT))
-    on_stack = [8, 9, 10, 11, 15]
-    waiting = [index for index in x if index not in on_stack]
-    while waiting or on_stack:
-        burst = list(zip(waiting or on_stack, free, strict=False))
-        if waiting:
-            waiting = waiting[len(burst) :]
-        else:
-            for index, register in zip(on_stack, free[len(on_stack) :], strict=False):
-                x[index] = Word(register, x[15].rotation if index == 15 else 0)
-                emit("ldr", register, home(index))
-            on_stack = []
-        for index, register in burst:
-            emit("ldr", register, word_at(source, index))
-        for index, register in burst:
-            combine("add", register, Word(register), x[index])
-            emit("str", register, word_at(out, index))
-            free.append(x[index].register)
-    return out, source
+def store_block(x: State) -> str:
+    """Returns the register that then holds the output pointer."""
+    parked = max(index for index in THIRD_ROW if index in x)
+    out = x.pop(parked).register
+    emit("str", out, slot(HOMES + parked))
+    emit("ldr", out, slot(OUT))
+    free = []
+    for index in sorted(x.keys() - KEY):
+        free.append(realign(x.pop(index)).register)
+        emit("str", free[-1], word_at(out, index))
+    for burst in (sorted(x), sorted(set(KEY) - x.keys())):
+        keys = {index: Word(free.pop()) for index in burst}
+        for index, key in keys.items():
+            emit("ldr", key.register, slot(KEY_COPY + index))
+            if index not in x:
+                x[index] = Word(free.pop())
+                emit("ldr", x[index].register, slot(HOMES + index))
+        for index, key in keys.items():
+            emit("str", combine("add", key.register, key, x[index]).register, word_at(out, index))
+            free += [key.register, x[index].register]
+    return out
 
 
 def generate() -> None:
     with function("hs_chacha8"), saved_registers():
-        emit("sub", "sp", f"#{4 * FRAME_WORDS}")
-        for register, slot in (("r0", OUT), ("r1", INPUT), ("r2", BLOCKS)):
-            emit("str", register, word_at("sp", slot))
+        prepare_frame()
         label(".Lblock")
-        x = load_input()
-        for number in range(ROUNDS):
-            slant = number % 2  # columns, then diagonals
-            rounds = [[4 * row + (a + row * slant) % 4 for row in range(4)] for a in range(4)]
-            for a, b, c, d in sorted(rounds, key=lambda indices: indices[2] not in x):
-                if c not in x:
-                    swap_third_row(x)
-                quarter_round(x, a, b, c, d)
-        out, source = add_input_and_store(x)
-        emit("ldr", "r0", word_at(source, COUNTER))
-        emit("ldr", "r1", word_at("sp", BLOCKS))
+        out = store_block(rounds())
+        emit("ldr", "r0", slot(START + COUNTER))
+        emit("ldr", "r1", slot(OUT_END))
         emit("adds", "r0", "#1")
-        emit("str", "r0", word_at(source, COUNTER))
+        emit("str", "r0", slot(START + COUNTER))
         emit("add", out, "#64")
-        emit("str", out, word_at("sp", OUT))
-        emit("subs", "r1", "#1")
-        emit("str", "r1", word_at("sp", BLOCKS))
+        emit("str", out, slot(OUT))
+        emit("cmp", out, "r1")
         emit("bne", ".Lblock")
+        emit("movs", "r0", "#0")  # the frame is deeper than hs_clear_residue reaches
+        for index in range(OUT):
+            emit("str", "r0", slot(index))
         emit("add", "sp", f"#{4 * FRAME_WORDS}")

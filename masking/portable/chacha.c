@@ -9,10 +9,11 @@ static void mix(uint32_t *x, unsigned sum, unsigned addend, unsigned target, uns
     x[target] = x[target] << rotation | x[target] >> (32 - rotation);
 }
 
-void hs_chacha8(uint32_t *out, uint32_t input[HS_CHACHA_WORDS], size_t blocks)
+void hs_chacha8(uint32_t *out, const uint32_t input[HS_CHACHA_WORDS], size_t blocks)
 {
-    for (; blocks > 0; blocks--, out += HS_CHACHA_WORDS, input[12]++) {
+    for (uint32_t block = 0; block < blocks; block++, out += HS_CHACHA_WORDS) {
         memcpy(out, input, HS_CHACHA_WORDS * sizeof *out);
+        out[12] += block;
         for (unsigned round = 0; round < 8; round++) {
             const unsigned slant = round % 2; /* columns, then diagonals */
             for (unsigned a = 0; a < 4; a++) {
@@ -25,7 +26,7 @@ void hs_chacha8(uint32_t *out, uint32_t input[HS_CHACHA_WORDS], size_t blocks)
                 mix(out, c, d, b, 7);
             }
         }
-        for (unsigned j = 0; j < HS_CHACHA_WORDS; j++) {
+        for (unsigned j = 4; j < 4 + HS_CHACHA_KEY_WORDS; j++) {
             out[j] += input[j];
         }
     }

@@ -26,7 +26,7 @@ int generate_and_sign(void)
 
 __attribute__((noinline)) static uint32_t spill_deep(void)
 {
-    volatile uint32_t frame[40];
+    volatile uint32_t frame[60];
     frame[0] = seed.share[0][0];
     return frame[0];
 }

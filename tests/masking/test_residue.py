@@ -5,7 +5,7 @@ import pytest
 from hushsign.capture.emulator.harness import Harness
 from hushsign.capture.emulator.machine import SP
 
-CLEARED_BYTES, STACK_BYTES = 128, 4096
+CLEARED_BYTES, STACK_BYTES = 160, 4096
 
 
 def what_survives_each_clearing(elf, function, mask_seed):

@@ -69,5 +69,6 @@ void hs_profile_open_t(hs_profile *profile, hushsign_key *key, unsigned row,
     hs_a2b(&masking->number, &profile->poly, masking);
     /* t1 is the public key, and t0 can be recovered from signatures. */
     hs_sec_unmask(masking->number.bit, HS_Q_BITS, HS_OPEN_T, &masking->masks);
-    hs_unslice(t, masking->number.bit, 0, HS_Q_BITS, &masking->masks);
+    hs_unslice(t, masking->number.bit, 0, HS_SLICED_BITS,
+               &masking->masks); /* the last plane is zero */
 }
