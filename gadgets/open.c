@@ -5,8 +5,10 @@
 void hs_open_shares(uint32_t *out, uint32_t *shares, size_t words, hs_reason reason)
 {
     (void)reason;
+#pragma GCC unroll 8
     for (size_t g = 0; g < words; g++) {
         uint32_t value = 0;
+#pragma GCC unroll 8
         for (size_t i = 0; i < HS_SHARES; i++) {
             value ^= shares[i * words + g];
         }

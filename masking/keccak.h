@@ -54,8 +54,9 @@ void hs_masked_shake_finish(hs_masked_keccak *shake, hs_masks *masks);
 void hs_masked_shake_squeeze(hs_masked_keccak *shake, void *shares, size_t stride, size_t bytes,
                              hs_masks *masks);
 
-/* rows = pi(rho(theta(state))). Share-wise. */
-void hs_keccak_share_linear(hs_keccak_share *share);
+/* rows = pi(rho(theta(state))) in each of `count` shares, after the two words of the round before's
+ * `constant` are added to the first. A kernel in the sense of kernels.h. */
+void hs_kernel_keccak_linear(hs_keccak_share *shares, unsigned count, const uint32_t constant[2]);
 
 /* Column x of the state = chi of the rows, given the column's first word in share 0.
  * A kernel in the sense of kernels.h; `masks` holds HS_COLUMN_WORDS * P words. */

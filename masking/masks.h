@@ -13,7 +13,8 @@
 enum {
     HS_CHACHA_WORDS = 16,
     HS_CHACHA_KEY_WORDS = 8,
-    HS_POOL_BLOCKS = HUSHSIGN_SMALL_MEMORY ? 18 : 36, /* 18 hold one chi column at 8 shares */
+    /* 18 hold one column of chi at 8 shares. A larger pool wastes less on keys and leftovers. */
+    HS_POOL_BLOCKS = HUSHSIGN_SMALL_MEMORY ? 18 : HUSHSIGN_SHARES == 2 ? 36 : 96,
     HS_MAX_DRAW = HS_POOL_BLOCKS * HS_CHACHA_WORDS - HS_CHACHA_KEY_WORDS,
 };
 

@@ -1,11 +1,30 @@
-"""hs_keccak_share_linear: theta, rho and pi on one share, for three shares or more."""
+"""hs_kernel_keccak_linear: theta, rho and pi share by share, for three shares or more."""
 
 from firmware.core.generate.lanes import COLUMNS, POSITIONS, Position, effect_sources, rho_pi_source
-from firmware.core.generate.thumb import REGISTERS, Word, combine, emit, function, realign, word_at
+from firmware.core.generate.thumb import (
+    REGISTERS,
+    Word,
+    combine,
+    emit,
+    function,
+    label,
+    realign,
+    word_at,
+)
 
-from .clearing import saved_registers
+from .clearing import clear, clear_write_bus, saved_registers
 from .gates import Chi
 from .theta import FreeRegisters, column_parities, load_word, theta_effect
+
+SHARES_LEFT = word_at("sp", 0)
+
+
+def add_constant() -> None:
+    for half in range(2):
+        emit("ldr", "r4", word_at("r0", half))
+        emit("ldr", "r5", word_at("r2", half))
+        emit("eor", "r4", "r4", "r5")
+        emit("str", "r4", word_at("r0", half))
 
 
 def generate() -> None:
@@ -22,7 +41,10 @@ def generate() -> None:
             emit("str", word.register, word_at("r0", Chi.STATE_WORDS + y * Chi.ROW_WORDS + copy))
         free.release(word)
 
-    with function("hs_keccak_share_linear"), saved_registers():
+    with function("hs_kernel_keccak_linear"), saved_registers():
+        add_constant()
+        label(".Lshare")
+        emit("str", "r1", SHARES_LEFT)  # also clears the write bus
         parities = column_parities(load, free)
         # Neighbours in this order have a parity in common, which frees a register at each step.
         order = [(2 * step % 5, step % 2) for step in range(len(COLUMNS))]
@@ -36,3 +58,10 @@ def generate() -> None:
                 for position, word in [(position, load(position)) for position in burst]:
                     store(combine("eor", word.register, word, effect), moves[position])
             free.release(effect)
+        for register in REGISTERS[1:]:
+            clear(register, "r0")
+        emit("add", "r0", f"#{4 * Chi.SHARE_WORDS}")
+        emit("ldr", "r1", SHARES_LEFT)  # also clears the read bus
+        emit("subs", "r1", "#1")
+        emit("bne", ".Lshare")
+        clear_write_bus("r0")

@@ -24,7 +24,7 @@ static lane xor_lanes(lane a, lane b)
     return (lane){a.even ^ b.even, a.odd ^ b.odd};
 }
 
-void hs_keccak_share_linear(hs_keccak_share *share)
+static void linear_layers(hs_keccak_share *share)
 {
     lane state[5][5];
     lane rows[5][HS_ROW_WORDS / 2];
@@ -46,4 +46,13 @@ void hs_keccak_share_linear(hs_keccak_share *share)
         rows[y][6] = rows[y][1];
     }
     memcpy(share->rows, rows, sizeof rows);
+}
+
+void hs_kernel_keccak_linear(hs_keccak_share *shares, unsigned count, const uint32_t constant[2])
+{
+    shares->state.word[0] ^= constant[0];
+    shares->state.word[1] ^= constant[1];
+    for (unsigned i = 0; i < count; i++) {
+        linear_layers(&shares[i]);
+    }
 }

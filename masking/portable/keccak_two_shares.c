@@ -9,8 +9,7 @@ void hs_keccak_two_shares(hs_keccak_share *shares, hs_masks *masks)
         shares[j % 2].state.word[j / 2] ^= refresh[j / 2];
     }
     for (size_t round = 0; round < HS_KECCAK_ROUNDS; round++) {
-        hs_keccak_share_linear(&shares[0]);
-        hs_keccak_share_linear(&shares[1]);
+        hs_kernel_keccak_linear(shares, 2, (const uint32_t[2]){0});
         for (size_t j = 0; j < 2 * HS_STATE_WORDS; j++) {
             const size_t i = j % 2;
             const size_t at = j / 20 * HS_ROW_WORDS + j / 2 % 10;
