@@ -80,7 +80,7 @@ def _conversions(p: Parameters) -> Iterator[Operation]:
 def _comparisons(p: Parameters) -> Iterator[Operation]:
     bound = p.gamma1 - p.beta - 1
     yield _comparison("sec-leq", Planes(Q_BITS), 0, 2 * bound)
-    yield _comparison("sec-between", Planes(p.z_bits), 2 * p.beta + 1, 2 * bound)
+    yield _comparison("sec-exceeds", Planes(p.z_bits), 2 * p.beta + 1, 2 * p.gamma1 - 1)
     yield _comparison("sec-bound-check", _MOD_Q, -bound, bound)
 
 

@@ -120,7 +120,7 @@ class Signer:
                 if not passes:
                     return Attempt(openings, False)
         openings += _planes(Reason.Z, p.gamma1 + p.beta - z, p.z_bits)
-        openings += _planes(Reason.R0, p.gamma2 + p.beta - r0, p.w0_bits)
+        openings += _planes(Reason.R0, (p.beta - p.gamma2 - r0) % (1 << p.w0_bits), p.w0_bits)
         ct0 = next(products)
         hints = (-ct0).make_hint(r + ct0, 2 * p.gamma2).sum_hint()
         return Attempt(openings, not ct0.check_norm_bound(p.gamma2) and hints <= oracle.omega)

@@ -31,15 +31,12 @@ bool hs_sec_leq(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason reas
     return hs_sec_unmask_none(above, reason, masking);
 }
 
-bool hs_sec_between(const hs_plane *x, unsigned bits, uint32_t low, uint32_t high, hs_reason reason,
+bool hs_sec_exceeds(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason reason,
                     hs_masking *masking)
 {
-    hs_plane *const passes = &masking->flag[0];
-    hs_plane *const too_high = &masking->flag[1];
-    hs_sec_above(passes, x, bits, low, &masking->masks);
-    hs_sec_above(too_high, x, bits, high, &masking->masks);
-    hs_plane_xor(passes, passes, too_high); /* too high implies above low */
-    return hs_sec_unmask_all(passes, reason, masking);
+    hs_plane *const above = &masking->flag[0];
+    hs_sec_above(above, x, bits, bound, &masking->masks);
+    return hs_sec_unmask_all(above, reason, masking);
 }
 
 void hs_sec_outside(hs_plane *outside, hs_arith_poly *x, uint32_t below, uint32_t above,

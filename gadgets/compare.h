@@ -1,7 +1,7 @@
 /* Comparisons with public bounds: SecLeq and SecBoundCheck, on 256 coefficients at once.
  * Security: PINI at order HS_SHARES - 1. Those that return a bool open that one bit, and never
  *           which coefficient failed or on which side.
- * Draws:    8 P words per bit of each bound above its lowest zero bit. */
+ * Draws:    8 P words per bit of the bound above its lowest zero bit. */
 #ifndef HS_GADGETS_COMPARE_H
 #define HS_GADGETS_COMPARE_H
 
@@ -18,8 +18,8 @@ void hs_sec_above(hs_plane *above, const hs_plane *x, unsigned bits, uint32_t bo
 bool hs_sec_leq(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason reason,
                 hs_masking *masking);
 
-/* Whether low < x <= high everywhere, for low <= high. */
-bool hs_sec_between(const hs_plane *x, unsigned bits, uint32_t low, uint32_t high, hs_reason reason,
+/* Whether x > bound everywhere. */
+bool hs_sec_exceeds(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason reason,
                     hs_masking *masking);
 
 /* outside = not (-below <= x <= above mod q), for below + above < q.

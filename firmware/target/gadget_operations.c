@@ -217,14 +217,13 @@ static void sec_leq(uint8_t *passes, const hs_plane *x, scratch *work)
 }
 GADGET("sec-leq", sec_leq, PLANES(HS_Q_BITS), 1);
 
-static void sec_between(uint8_t *passes, const hs_plane *x, scratch *work)
+static void sec_exceeds(uint8_t *passes, const hs_plane *x, scratch *work)
 {
     begin();
-    *passes = hs_sec_between(x, HS_Z_BITS, 2 * HS_BETA, 2 * Z_BOUND, HS_OPEN_GADGET_RESULT,
-                             &work->masking);
+    *passes = hs_sec_exceeds(x, HS_Z_BITS, 2 * HS_BETA, HS_OPEN_GADGET_RESULT, &work->masking);
     board_trigger_low();
 }
-GADGET("sec-between", sec_between, PLANES(HS_Z_BITS), 1);
+GADGET("sec-exceeds", sec_exceeds, PLANES(HS_Z_BITS), 1);
 
 static void sec_bound_check(uint8_t *passes, hs_arith_poly *x, scratch *work)
 {

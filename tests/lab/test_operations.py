@@ -83,7 +83,7 @@ def test_masks_are_fresh_in_every_trace_unless_they_are_off(name):
     assert distinct_fixed_inputs(Config(control="no-masks"), "random") == 50
 
 
-@pytest.mark.parametrize("name", ["sec-leq", "sec-between", "sec-bound-check", "sec-decompose"])
+@pytest.mark.parametrize("name", ["sec-leq", "sec-exceeds", "sec-bound-check", "sec-decompose"])
 @pytest.mark.parametrize("fixed", FIXED_VALUES)
 def test_unpinned_classes_open_the_same_values(name, fixed):
     experiment = Experiment(name, 20, fixed)

@@ -9,6 +9,11 @@
 #include "masking/sharewise.h"
 #include "masking/slice.h"
 
+enum {
+    R0_LIFT = (1 << HS_W0_BITS) - 2 * HS_GAMMA2
+};
+_Static_assert(R0_LIFT % 512 == 0, "the lift must not overlap the product");
+
 /* Converts the polynomial that has just been read from the key. */
 static hs_small_poly *convert_secret(hs_profile *profile, unsigned index)
 {
@@ -86,8 +91,9 @@ void hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
     hs_sparse_from_poly(&profile->signing.challenge, c);
 }
 
-/* x += beta + c*s mod 2^bits. */
-static void add_product(hs_profile *profile, hs_plane *x, unsigned bits, const hs_small_poly *s)
+/* x += lift + beta + c*s mod 2^bits, where the public `lift` is a multiple of 512. */
+static void add_product(hs_profile *profile, hs_plane *x, unsigned bits, uint32_t lift,
+                        const hs_small_poly *s)
 {
     enum {
         PRODUCT_BITS = HS_SMALL_BITS + HS_PARTS - 1
@@ -105,7 +111,10 @@ static void add_product(hs_profile *profile, hs_plane *x, unsigned bits, const h
         hs_addend_number(&addend, &product[PRODUCT_BITS], HS_SMALL_BITS);
         hs_add(product, &addend, PRODUCT_BITS, HS_ALL_SHARES, masking);
     }
-    hs_addend_number(&addend, product, PRODUCT_BITS);
+    hs_addend_if(&addend, &hs_plane_ones, lift);
+    for (unsigned k = 0; k < PRODUCT_BITS; k++) {
+        addend.bit[k] = &product[k];
+    }
     hs_add(x, &addend, bits, HS_ALL_SHARES, masking);
 }
 
@@ -115,40 +124,38 @@ void hs_masked_derive_z(hs_profile *profile, unsigned column, uint16_t counter)
     hs_sliced *const z = hs_masked_z(profile, column);
     hs_sec_unpack(z, squeeze_y(profile, column, counter), HS_Z_BITS, &profile->poly,
                   &profile->masking.masks);
-    add_product(profile, z->bit, HS_Z_BITS, minus_s1);
+    add_product(profile, z->bit, HS_Z_BITS, 0, minus_s1);
 }
 
-/* |v| < gamma - beta exactly when 2 beta < gamma + beta - v < 2 gamma. Both verdicts may be public
- * because the number of rejected values does not depend on c*s. */
+/* |v| < gamma - beta exactly when 2 beta < gamma + beta - v < 2 gamma. Lifted so that 2 gamma is
+ * the modulus, a value that is too high wraps to at most 2 beta, and one comparison covers both
+ * sides. Verdicts may be public because the number of rejected values does not depend on c*s. */
 bool hs_profile_r0_passes(hs_profile *profile, unsigned row)
 {
-    _Static_assert(2 * HS_GAMMA2 + 2 * HS_BETA < 1 << HS_W0_BITS, "the sum must not wrap");
     hs_plane *const r0 = hs_masked_r0(profile, row);
-    add_product(profile, r0, HS_W0_BITS, fresh_secret(profile, HS_L + row));
-    return hs_sec_between(r0, HS_W0_BITS, 2 * HS_BETA, 2 * HS_GAMMA2 - 1, HS_OPEN_R0_VERDICT,
+    add_product(profile, r0, HS_W0_BITS, R0_LIFT, fresh_secret(profile, HS_L + row));
+    return hs_sec_exceeds(r0, HS_W0_BITS, R0_LIFT + 2 * HS_BETA, HS_OPEN_R0_VERDICT,
                           &profile->masking);
 }
 
-/* A sum of 2 gamma1 or more wraps to less than 2 beta, and fails as it should. */
 bool hs_profile_z_passes(hs_profile *profile, unsigned column)
 {
     hs_plane *const z = hs_masked_z(profile, column)->bit;
     if (HUSHSIGN_SMALL_MEMORY) {
         hs_masked_derive_z(profile, column, profile->signing.counter[column]);
     } else {
-        add_product(profile, z, HS_Z_BITS, fresh_secret(profile, column));
+        add_product(profile, z, HS_Z_BITS, 0, fresh_secret(profile, column));
     }
-    return hs_sec_between(z, HS_Z_BITS, 2 * HS_BETA, 2 * HS_GAMMA1 - 1, HS_OPEN_Z_VERDICT,
-                          &profile->masking);
+    return hs_sec_exceeds(z, HS_Z_BITS, 2 * HS_BETA, HS_OPEN_Z_VERDICT, &profile->masking);
 }
 
-static void open_checked(hs_profile *profile, hs_poly *out, hs_plane *x, unsigned bits,
-                         int32_t gamma, hs_reason reason)
+static void open_checked(hs_profile *profile, hs_poly *out, hs_plane *x, unsigned bits, int32_t top,
+                         hs_reason reason)
 {
     hs_masks *const masks = &profile->masking.masks;
     hs_sec_unmask(x, bits, reason, masks);
     hs_unslice(out, x, 0, bits, masks);
-    hs_share_subtract_from(out, gamma + HS_BETA, masks);
+    hs_share_subtract_from(out, top + HS_BETA, masks);
 }
 
 /* Every check has passed: z is part of the signature. */
@@ -163,5 +170,6 @@ void hs_profile_open_z(hs_profile *profile, unsigned column, hs_poly *z)
 /* Every check has passed: r0 follows from A z - c t. */
 void hs_profile_open_r0(hs_profile *profile, unsigned row, hs_poly *r0)
 {
-    open_checked(profile, r0, hs_masked_r0(profile, row), HS_W0_BITS, HS_GAMMA2, HS_OPEN_R0);
+    open_checked(profile, r0, hs_masked_r0(profile, row), HS_W0_BITS, R0_LIFT + HS_GAMMA2,
+                 HS_OPEN_R0);
 }

@@ -4,7 +4,7 @@
 
 #include "signer/profile.h"
 
-/* HS_W0_BITS planes: gamma2 - w0 and, once checked, gamma2 + beta - r0. */
+/* Planes of gamma2 - w0 and, once checked, beta - gamma2 - r0 mod 2^HS_W0_BITS. */
 static inline hs_plane *hs_masked_r0(hs_profile *profile, unsigned row)
 {
     hs_plane *const planes = profile->signing.planes;
