@@ -32,6 +32,7 @@ class Reason(IntEnum):
     Z = 7
     R0 = 8
     GADGET_RESULT = 9
+    FAULT_VERDICT = 10
 
 
 class Opened(NamedTuple):

@@ -1,12 +1,12 @@
 # Builds $(OUT)/libhushsign.a and $(OUT)/include. Run it from the top of the source tree:
 #
-#   make -f firmware/lib.mk CPU=cortex-m4f SET=65 SHARES=2 PROFILE=masked MEMORY=fast OUT=dir
+#   make -f firmware/lib.mk CPU=cortex-m4f SET=65 SHARES=2 PROFILE=hardened MEMORY=fast OUT=dir
 #
 # SANITIZE=1 adds ASan and UBSan to a host build. EXTRA_CFLAGS is appended to the compiler's flags.
 
 CPU ?= cortex-m4f
 SET ?= 65
-PROFILE ?= masked
+PROFILE ?= hardened
 SHARES ?= 2
 MEMORY ?= fast
 SANITIZE ?= 0
@@ -89,8 +89,9 @@ endif
 SHUFFLE := shuffle/*.c shuffle/$(if $(filter cortex-m4%,$(CPU)),m4,portable)/*
 BORROWED_hardened := firmware/signer/masked/*.c $(SHUFFLE)
 BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c $(SHUFFLE)
+ENTRY_POINTS := $(if $(filter hardened,$(PROFILE)),,firmware/signer/unchecked/*.c)
 LIB_SOURCES := $(addprefix firmware/core/,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
-	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c $(BORROWED_$(PROFILE))))
+	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c $(BORROWED_$(PROFILE)) $(ENTRY_POINTS)))
 ifneq ($(PROFILE),plain)
 include masking/sources.mk
 endif

@@ -12,11 +12,13 @@ const char *hushsign_strerror(int result)
     case HUSHSIGN_ERROR_ENTROPY:
         return "entropy source failed";
     case HUSHSIGN_ERROR_KEY:
-        return "private key out of range";
+        return "private key malformed or inconsistent";
     case HUSHSIGN_ERROR_ATTEMPTS:
         return "every signing attempt was rejected";
     case HUSHSIGN_ERROR_ARGUMENT:
         return "required pointer is NULL";
+    case HUSHSIGN_ERROR_FAULT:
+        return "fault or corrupt key detected";
     default:
         return "unknown error";
     }

@@ -16,7 +16,8 @@ typedef enum {
     HS_OPEN_Z_VERDICT,     /* one bit for a polynomial */
     HS_OPEN_Z,             /* after both norm checks: part of the signature */
     HS_OPEN_R0,            /* after both norm checks: follows from z, c and t */
-    HS_OPEN_GADGET_RESULT  /* a gadget run on its own */
+    HS_OPEN_GADGET_RESULT, /* a gadget run on its own */
+    HS_OPEN_FAULT_VERDICT  /* the same in every run without a fault */
 } hs_reason;
 
 /* out = the XOR of the HUSHSIGN_SHARES shares, share i being at shares + i * words. The caller

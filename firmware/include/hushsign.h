@@ -55,7 +55,8 @@ typedef enum {
     HUSHSIGN_ERROR_ENTROPY = -3,   /* the entropy source is missing, failed or timed out */
     HUSHSIGN_ERROR_KEY = -4,       /* the key is malformed, or inconsistent with itself or A */
     HUSHSIGN_ERROR_ATTEMPTS = -5,  /* every attempt was rejected: a corrupt key, or a fault */
-    HUSHSIGN_ERROR_ARGUMENT = -6   /* a required pointer is NULL */
+    HUSHSIGN_ERROR_ARGUMENT = -6,  /* a required pointer is NULL */
+    HUSHSIGN_ERROR_FAULT = -7      /* a check of `hardened` failed: a fault, or a corrupt key */
 } hushsign_error;
 
 /* XOR shares of 32 bytes, as little-endian words: the key seed xi, or the signing randomness. */
@@ -111,7 +112,7 @@ HUSHSIGN_MUST_CHECK int hushsign_keygen(uint8_t public_key[HUSHSIGN_PUBLIC_KEY_B
                                         hushsign_workspace *workspace);
 
 /* Hedged ML-DSA.Sign. Every signing function refreshes the key's shares in place; the key stays
- * valid whatever the result. */
+ * valid whatever the result, unless a fault has struck it. */
 HUSHSIGN_MUST_CHECK int hushsign_sign(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES],
                                       hushsign_key *key, const uint8_t *message,
                                       size_t message_bytes, const uint8_t *context,

@@ -2,7 +2,7 @@
 #include "api.h"
 #include "core/entropy.h"
 #include "signer/cleanup.h"
-#include "signer/message.h"
+#include "signer/sign.h"
 
 static int fill_from_randombytes(void *context, uint8_t *out, size_t bytes)
 {
@@ -43,16 +43,12 @@ int crypto_sign_signature_ctx(uint8_t *sig, size_t *siglen, const uint8_t *m, si
     hushsign_workspace workspace;
     hushsign_key key;
     hushsign_seed rnd;
-    uint8_t mu[HUSHSIGN_MU_BYTES];
     int result = siglen == NULL ? HUSHSIGN_ERROR_ARGUMENT : draw_clear_seed(&rnd);
     if (result == HUSHSIGN_OK) {
         result = hushsign_key_split(&key, sk, &entropy, &workspace);
     }
     if (result == HUSHSIGN_OK) {
-        result = hs_hash_message(mu, key.tr, m, mlen, ctx, ctxlen);
-    }
-    if (result == HUSHSIGN_OK) {
-        result = hushsign_sign_mu(sig, &key, mu, &rnd, &entropy, &workspace);
+        result = hs_sign_message(sig, &key, m, mlen, ctx, ctxlen, &rnd, &entropy, &workspace);
     }
     hs_wipe(&key, sizeof key);
     hs_wipe(&rnd, sizeof rnd);

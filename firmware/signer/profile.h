@@ -22,13 +22,13 @@ HUSHSIGN_MUST_CHECK int hs_profile_draw_seed(hs_profile *profile, hushsign_seed 
 
 /* Signing: once. */
 
-/* Refreshes s1 and s2 in the key, which outlives the operation. An error if s1 or s2 is out of
- * range. */
-HUSHSIGN_MUST_CHECK int hs_profile_load_key(hs_profile *profile, hushsign_key *key);
-
 /* rho'' = H(K || rnd || mu). Refreshes K. */
 void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *rnd,
                                   const uint8_t mu[HUSHSIGN_MU_BYTES]);
+
+/* Refreshes s1 and s2 in the key, which outlives the operation. An error if s1 or s2 is out of
+ * range. */
+HUSHSIGN_MUST_CHECK int hs_profile_load_key(hs_profile *profile, hushsign_key *key);
 
 /* Signing: each attempt. */
 

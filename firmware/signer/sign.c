@@ -1,12 +1,10 @@
 /* ML-DSA.Sign (FIPS 204 algorithms 2 and 7): the one signing loop, for every profile. */
-#include "core/sample.h"
-#include "signer/cleanup.h"
-#include "signer/encoding.h"
-#include "signer/message.h"
+#include "signer/sign.h"
 
-/* A valid key is rejected this often with probability below 2^-256 (FIPS 204 appendix C). */
-#define MAX_ATTEMPTS 1000
-_Static_assert(HS_L *MAX_ATTEMPTS <= UINT16_MAX, "ExpandMask's counter must not repeat");
+#include <string.h>
+
+#include "core/sample.h"
+#include "core/wipe.h"
 
 void hushsign_expand_matrix(hushsign_matrix *matrix, const uint8_t rho[HUSHSIGN_SEED_BYTES])
 {
@@ -31,7 +29,7 @@ static void commit(hs_signature *signature, const hushsign_key *key,
 {
     hs_profile *profile = &work->secrets.profile;
     for (unsigned column = 0; column < HS_L; column++) {
-        hs_profile_sample_y(profile, column, (uint16_t)((attempt * HS_L) + column));
+        hs_profile_sample_y(profile, column, hs_mask_counter(attempt, column));
     }
     hs_commitment_init(&work->commitment_hash, mu);
     for (unsigned row = 0; row < HS_K; row++) {
@@ -88,16 +86,19 @@ static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const
                    const hushsign_entropy *entropy, hs_sign_workspace *work)
 {
     hs_profile *profile = &work->secrets.profile;
+    if (work->matrix != NULL && memcmp(work->matrix->rho, key->rho, sizeof key->rho) != 0) {
+        return HUSHSIGN_ERROR_KEY;
+    }
     int result = hs_profile_begin(profile, entropy);
     if (result == HUSHSIGN_OK && rnd == NULL) {
         result = hs_profile_draw_seed(profile, &work->secrets.seed);
         rnd = &work->secrets.seed;
     }
     if (result == HUSHSIGN_OK) {
+        hs_profile_derive_nonce_seed(profile, key, rnd, mu);
         result = hs_profile_load_key(profile, key);
     }
     if (result == HUSHSIGN_OK) {
-        hs_profile_derive_nonce_seed(profile, key, rnd, mu);
         if (!HUSHSIGN_SMALL_MEMORY && work->matrix == NULL) {
             hushsign_expand_matrix((hushsign_matrix *)work->own_matrix, key->rho);
             work->matrix = (const hushsign_matrix *)work->own_matrix;
@@ -107,83 +108,22 @@ static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const
     return result;
 }
 
-HS_SECRET_FRAME int sign(hs_signature *signature, hushsign_key *key,
-                         const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
-                         const hushsign_entropy *entropy, hs_sign_workspace *work)
+int hs_sign(hs_signature *signature, hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES],
+            const hushsign_seed *rnd, const hushsign_entropy *entropy, hs_sign_workspace *work)
 {
     hs_profile *profile = &work->secrets.profile;
     int result = prepare(key, mu, rnd, entropy, work);
     for (unsigned attempt = 0; result == HUSHSIGN_OK; attempt++) {
-        if (attempt == MAX_ATTEMPTS) {
+        if (attempt >= HS_MAX_ATTEMPTS) {
             return HUSHSIGN_ERROR_ATTEMPTS;
         }
         commit(signature, key, mu, attempt, work);
         if (norms_pass(profile) && hs_profile_status(profile) == HUSHSIGN_OK &&
             respond(signature, key, work)) {
-            return hs_profile_status(profile);
+            result = hs_profile_status(profile);
+            return result == HUSHSIGN_OK ? (int)attempt : result;
         }
         result = hs_profile_status(profile);
     }
     return result;
-}
-
-int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
-                              const hushsign_matrix *matrix, const uint8_t mu[HUSHSIGN_MU_BYTES],
-                              const hushsign_seed *rnd, const hushsign_entropy *entropy,
-                              hushsign_workspace *workspace)
-{
-    int result;
-    if (signature == NULL || key == NULL || mu == NULL || workspace == NULL) {
-        result = HUSHSIGN_ERROR_ARGUMENT;
-    } else if (matrix != NULL && memcmp(matrix->rho, key->rho, sizeof key->rho) != 0) {
-        result = HUSHSIGN_ERROR_KEY;
-    } else {
-        hs_sign_workspace *work = &hs_workspace_of(workspace)->sign;
-        work->matrix = matrix;
-        result = sign((hs_signature *)signature, key, mu, rnd, entropy, work);
-        hs_wipe_secrets(workspace);
-    }
-    return hs_discard_on_error(result, signature, HUSHSIGN_SIGNATURE_BYTES);
-}
-
-int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
-                     const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
-                     const hushsign_entropy *entropy, hushsign_workspace *workspace)
-{
-    return hushsign_sign_mu_expanded(signature, key, NULL, mu, rnd, entropy, workspace);
-}
-
-static int sign_message(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
-                        const uint8_t *message, size_t message_bytes, const uint8_t *context,
-                        size_t context_bytes, const hushsign_seed *rnd,
-                        const hushsign_entropy *entropy, hushsign_workspace *workspace)
-{
-    uint8_t mu[HUSHSIGN_MU_BYTES];
-    int result = HUSHSIGN_ERROR_ARGUMENT;
-    if (key != NULL) {
-        result = hs_hash_message(mu, key->tr, message, message_bytes, context, context_bytes);
-    }
-    if (result != HUSHSIGN_OK) {
-        return hs_discard_on_error(result, signature, HUSHSIGN_SIGNATURE_BYTES);
-    }
-    return hushsign_sign_mu(signature, key, mu, rnd, entropy, workspace);
-}
-
-int hushsign_sign(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
-                  const uint8_t *message, size_t message_bytes, const uint8_t *context,
-                  size_t context_bytes, const hushsign_entropy *entropy,
-                  hushsign_workspace *workspace)
-{
-    return sign_message(signature, key, message, message_bytes, context, context_bytes, NULL,
-                        entropy, workspace);
-}
-
-int hushsign_sign_deterministic(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
-                                const uint8_t *message, size_t message_bytes,
-                                const uint8_t *context, size_t context_bytes,
-                                const hushsign_entropy *entropy, hushsign_workspace *workspace)
-{
-    static const hushsign_seed zero_rnd;
-    return sign_message(signature, key, message, message_bytes, context, context_bytes, &zero_rnd,
-                        entropy, workspace);
 }

@@ -66,8 +66,8 @@ int hs_masked_read_key(hs_profile *profile, hushsign_key *key,
                                                                      : HUSHSIGN_ERROR_KEY;
 }
 
-void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *rnd,
-                                  const uint8_t mu[HUSHSIGN_MU_BYTES])
+void hs_masked_hash_nonce_seed(hs_profile *profile, const hushsign_key *key,
+                               const hushsign_seed *rnd, const uint8_t mu[HUSHSIGN_MU_BYTES])
 {
     hs_masked_keccak *const shake = &profile->shake;
     hs_masks *const masks = &profile->masking.masks;
@@ -77,6 +77,12 @@ void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const 
     hs_masked_shake_absorb_public(shake, mu, HUSHSIGN_MU_BYTES, masks);
     hs_masked_shake_finish(shake, masks);
     hs_masked_shake_squeeze(shake, profile->seed, HS_LONG_SEED_BYTES, HS_LONG_SEED_BYTES, masks);
+}
+
+void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *rnd,
+                                  const uint8_t mu[HUSHSIGN_MU_BYTES])
+{
+    hs_masked_hash_nonce_seed(profile, key, rnd, mu);
     /* After its use, so that deriving the seed a second time also checks the renewal. */
     renew_key(profile, key, 0, HS_SEED_BYTES);
 }

@@ -35,6 +35,10 @@ typedef struct {
     };
 } hs_profile;
 
+/* seed = H(K || rnd || mu). */
+void hs_masked_hash_nonce_seed(hs_profile *profile, const hushsign_key *key,
+                               const hushsign_seed *rnd, const uint8_t mu[HUSHSIGN_MU_BYTES]);
+
 /* Makes `shake` ready to squeeze H(seed || counter). The second takes a SHAKE that is started. */
 void hs_masked_start_stream(hs_profile *profile, uint16_t counter);
 void hs_masked_absorb_stream_input(hs_profile *profile, uint16_t counter);

@@ -1,0 +1,79 @@
+/* The signing functions of the hardened profile. Each stores its arguments twice before it does
+ * anything else: the first four from their registers, and the others from the caller's stack.
+ * Those are volatile, since a load that served both copies would be a single point of failure. */
+#include "signer/hardened/request.h"
+
+#include "signer/sign.h"
+
+#define COPY_COMMON(copy, request_kind)                                                            \
+    (copy).signature = signature, (copy).key = key, (copy).entropy = entropy,                      \
+    (copy).workspace = workspace, (copy).kind = (request_kind)
+
+#define COPY_MESSAGE(copy, request_kind)                                                           \
+    COPY_COMMON(copy, request_kind), (copy).input = message, (copy).input_bytes = message_bytes,   \
+                                     (copy).context = context,                                     \
+                                     (copy).context_bytes = context_bytes
+
+#define COPY_MU(copy, given_matrix, given_rnd)                                                     \
+    COPY_COMMON(copy, HS_SIGN_MU), (copy).input = mu, (copy).matrix = (given_matrix),              \
+                                   (copy).rnd = (given_rnd)
+
+int hushsign_sign(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                  const uint8_t *message, size_t message_bytes, const uint8_t *volatile context,
+                  volatile size_t context_bytes, const hushsign_entropy *volatile entropy,
+                  hushsign_workspace *volatile workspace)
+{
+    volatile hs_request copies[2];
+    COPY_MESSAGE(copies[0], HS_SIGN_HEDGED);
+    COPY_MESSAGE(copies[1], HS_SIGN_HEDGED);
+    return hs_sign_checked(copies);
+}
+
+int hushsign_sign_deterministic(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                                const uint8_t *message, size_t message_bytes,
+                                const uint8_t *volatile context, volatile size_t context_bytes,
+                                const hushsign_entropy *volatile entropy,
+                                hushsign_workspace *volatile workspace)
+{
+    volatile hs_request copies[2];
+    COPY_MESSAGE(copies[0], HS_SIGN_DETERMINISTIC);
+    COPY_MESSAGE(copies[1], HS_SIGN_DETERMINISTIC);
+    return hs_sign_checked(copies);
+}
+
+int hs_sign_message(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                    const uint8_t *message, size_t message_bytes, const uint8_t *volatile context,
+                    volatile size_t context_bytes, const hushsign_seed *volatile rnd,
+                    const hushsign_entropy *volatile entropy,
+                    hushsign_workspace *volatile workspace)
+{
+    volatile hs_request copies[2];
+    COPY_MESSAGE(copies[0], HS_SIGN_MESSAGE);
+    copies[0].rnd = rnd;
+    COPY_MESSAGE(copies[1], HS_SIGN_MESSAGE);
+    copies[1].rnd = rnd;
+    return hs_sign_checked(copies);
+}
+
+int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                     const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
+                     const hushsign_entropy *volatile entropy,
+                     hushsign_workspace *volatile workspace)
+{
+    volatile hs_request copies[2];
+    COPY_MU(copies[0], NULL, rnd);
+    COPY_MU(copies[1], NULL, rnd);
+    return hs_sign_checked(copies);
+}
+
+int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
+                              const hushsign_matrix *matrix, const uint8_t mu[HUSHSIGN_MU_BYTES],
+                              const hushsign_seed *volatile rnd,
+                              const hushsign_entropy *volatile entropy,
+                              hushsign_workspace *volatile workspace)
+{
+    volatile hs_request copies[2];
+    COPY_MU(copies[0], matrix, rnd);
+    COPY_MU(copies[1], matrix, rnd);
+    return hs_sign_checked(copies);
+}

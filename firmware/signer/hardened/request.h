@@ -1,0 +1,33 @@
+/* The arguments of a hardened signing call, which exist twice from its first instructions on. */
+#ifndef HS_SIGNER_HARDENED_REQUEST_H
+#define HS_SIGNER_HARDENED_REQUEST_H
+
+#include "hushsign.h"
+
+/* Far from each other, from zero and from any address, so that no leftover passes for one. */
+typedef enum {
+    HS_SIGN_HEDGED = 0x4B4B4B4B,
+    HS_SIGN_DETERMINISTIC = 0x55555555,
+    HS_SIGN_MESSAGE = 0x66666666, /* with the caller's rnd, or NULL */
+    HS_SIGN_MU = 0x78787878       /* the same, and `input` is mu */
+} hs_request_kind;
+
+/* Fields that a kind has no use for are never read. */
+typedef struct {
+    uint8_t *signature;
+    hushsign_key *key;
+    const uint8_t *input;
+    size_t input_bytes;
+    const uint8_t *context;
+    size_t context_bytes;
+    const hushsign_matrix *matrix;
+    const hushsign_seed *rnd;
+    const hushsign_entropy *entropy;
+    hushsign_workspace *workspace;
+    hs_request_kind kind;
+} hs_request;
+
+/* Signs as the first copy asks, and checks the result against the second. */
+HUSHSIGN_MUST_CHECK int hs_sign_checked(const volatile hs_request copies[2]);
+
+#endif

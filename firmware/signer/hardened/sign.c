@@ -1,0 +1,154 @@
+/* Signing with fault checks. One fault strikes either the signing, which the checks then see, or
+ * the checks of a signature that is right. So the two share nothing that is computed only once. */
+#include "signer/sign.h"
+
+#include "core/entropy.h"
+#include "masking/sharewise.h"
+#include "signer/cleanup.h"
+#include "signer/hardened/checks.h"
+#include "signer/hardened/request.h"
+#include "signer/message.h"
+
+/* A function whose every call is made. */
+#define REPEATABLE static __attribute__((noinline))
+
+/* What the signing and the checks each work out from their own copy of the request. */
+typedef struct {
+    uint8_t mu[HUSHSIGN_MU_BYTES];
+    const hushsign_seed *rnd;
+} inputs;
+
+/* Adds the same fresh entropy to two seeds. */
+REPEATABLE int add_entropy(hushsign_seed *one, hushsign_seed *other,
+                           const hushsign_entropy *entropy)
+{
+    enum {
+        WORDS = HS_SEED_BYTES / 4
+    };
+    hushsign_seed fresh;
+    int result = HUSHSIGN_OK;
+    HS_EACH_SHARE(i)
+    {
+        if (result == HUSHSIGN_OK) {
+            result = hs_entropy_read(entropy, fresh.share[i], WORDS);
+            hs_share_xor(one->share[i], fresh.share[i], WORDS);
+            hs_share_xor(other->share[i], fresh.share[i], WORDS);
+            /* If the next draw were skipped, these words would cancel themselves. */
+            hs_wipe(fresh.share[i], sizeof fresh.share[i]);
+        }
+    }
+    return result;
+}
+
+/* A hedged rnd is the sum of two draws, one on the word of each copy of the request, and is kept in
+ * two seeds that start as zeros. A fault costs at most one draw, or makes the seeds differ. */
+REPEATABLE int resolve(inputs *out, const volatile hs_request *request, hushsign_seed *own,
+                       hushsign_seed *other)
+{
+    static const hushsign_seed zero_rnd;
+    const hs_request_kind kind = request->kind;
+    int result = HUSHSIGN_OK;
+    if (kind == HS_SIGN_MU) {
+        if (request->input == NULL) {
+            return HUSHSIGN_ERROR_ARGUMENT;
+        }
+        memcpy(out->mu, request->input, sizeof out->mu);
+    } else if (kind == HS_SIGN_HEDGED || kind == HS_SIGN_DETERMINISTIC || kind == HS_SIGN_MESSAGE) {
+        result = hs_hash_message(out->mu, request->key->tr, request->input, request->input_bytes,
+                                 request->context, request->context_bytes);
+    } else {
+        return HUSHSIGN_ERROR_FAULT;
+    }
+    out->rnd = &zero_rnd;
+    if (result != HUSHSIGN_OK || kind == HS_SIGN_DETERMINISTIC) {
+        return result;
+    }
+    if (kind == HS_SIGN_HEDGED || request->rnd == NULL) {
+        out->rnd = own;
+        return add_entropy(own, other, request->entropy);
+    }
+    out->rnd = request->rnd;
+    return HUSHSIGN_OK;
+}
+
+/* Changes with any one word of a signature. */
+REPEATABLE uint32_t checksum(const uint8_t signature[HUSHSIGN_SIGNATURE_BYTES])
+{
+    const uint32_t odd = 0x9E3779B1;
+    uint32_t sum = odd;
+#pragma GCC unroll 2
+    for (size_t at = 0; at + 4 <= HUSHSIGN_SIGNATURE_BYTES; at += 4) {
+        sum = (sum * odd) + hs_load_word(&signature[at]);
+        sum ^= sum >> 16;
+    }
+    return (sum * odd) + hs_load_word(&signature[HUSHSIGN_SIGNATURE_BYTES - 4]);
+}
+
+/* Only a signature that has passed every check gets its checksum written to `seal`. */
+HS_SECRET_FRAME int sign_and_check(const volatile hs_request copies[2], volatile uint32_t *seal)
+{
+    hs_sign_workspace *work = &hs_workspace_of(copies[0].workspace)->sign;
+    /* The other seed is in the workspace: no stray write reaches both. */
+    hushsign_seed checked_rnd;
+    inputs signing, checking;
+    hs_wipe(&work->secrets.seed, sizeof work->secrets.seed);
+    hs_wipe(&checked_rnd, sizeof checked_rnd);
+    int result = resolve(&signing, &copies[0], &work->secrets.seed, &checked_rnd);
+    if (result == HUSHSIGN_OK) {
+        result = resolve(&checking, &copies[1], &checked_rnd, &work->secrets.seed);
+    }
+    if (result != HUSHSIGN_OK) {
+        return result;
+    }
+    work->matrix = copies[0].kind == HS_SIGN_MU ? copies[0].matrix : NULL;
+    const int attempt = hs_sign((hs_signature *)copies[0].signature, copies[0].key, signing.mu,
+                                signing.rnd, copies[0].entropy, work);
+    if (attempt < 0) {
+        return attempt;
+    }
+
+    const uint32_t sum = checksum(copies[1].signature);
+    work = &hs_workspace_of(copies[1].workspace)->sign;
+    if (!hs_response_repeats((const hs_signature *)copies[1].signature, copies[1].key, checking.rnd,
+                             checking.mu, (unsigned)attempt, work)) {
+        return HUSHSIGN_ERROR_FAULT;
+    }
+    result = hs_profile_status(&work->secrets.profile);
+    if (result != HUSHSIGN_OK) {
+        return result;
+    }
+    hs_wipe(&work->secrets, sizeof work->secrets);
+    if (!hs_verifies_strictly((const hs_signature *)copies[1].signature, copies[1].key, checking.mu,
+                              copies[1].workspace)) {
+        return HUSHSIGN_ERROR_FAULT;
+    }
+    *seal = sum;
+    return HUSHSIGN_OK;
+}
+
+/* Wipes the signature. However it is reached, it never returns HUSHSIGN_OK. */
+REPEATABLE int refuse(const volatile hs_request copies[2], const volatile int *result)
+{
+    if (copies[0].signature == copies[1].signature && copies[1].signature != NULL) {
+        hs_wipe(copies[1].signature, HUSHSIGN_SIGNATURE_BYTES);
+    }
+    const int error = *result;
+    return error < HUSHSIGN_ERROR_SIGNATURE && error > HUSHSIGN_ERROR_FAULT ? error
+                                                                            : HUSHSIGN_ERROR_FAULT;
+}
+
+int hs_sign_checked(const volatile hs_request copies[2])
+{
+    volatile int result = HUSHSIGN_ERROR_ARGUMENT;
+    volatile uint32_t seal = 0;
+    if (copies[0].signature != NULL && copies[0].key != NULL && copies[0].workspace != NULL) {
+        result = sign_and_check(copies, &seal);
+        hs_wipe_secrets(copies[1].workspace);
+    }
+    /* The checks and the wipe write to memory too. From here on, nothing does on the way to
+     * success. */
+    if (result == HUSHSIGN_OK && checksum(copies[1].signature) == seal) {
+        return result;
+    }
+    return refuse(copies, &result);
+}
