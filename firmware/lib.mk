@@ -43,8 +43,8 @@ CPU_FLAGS_cortex-m4 := -mthumb -mcpu=cortex-m4 -mfloat-abi=soft
 CPU_FLAGS_cortex-m3 := -mthumb -mcpu=cortex-m3 -mfloat-abi=soft
 CPU_FLAGS_host := -fPIC
 CPU_FLAGS := $(CPU_FLAGS_$(CPU))
-# The M3 has the portable ring arithmetic, which uses no long multiply.
-RING := $(if $(filter cortex-m4%,$(CPU)),m4,portable)
+# A header that a CPU's folder lacks comes from portable/.
+RING := $(if $(filter host,$(CPU)),portable,$(if $(filter cortex-m3,$(CPU)),m3,m4))
 SANITIZE_FLAGS_1 := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 ifeq ($(CPU),host)
@@ -68,13 +68,14 @@ AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' |
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
 SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
-	-Ifirmware/core/$(RING) -Imasking/$(RING) \
+	$(foreach cpu,$(RING) portable,-Ifirmware/core/$(cpu) -Imasking/$(cpu)) \
 	-I$(if $(filter hardened,$(PROFILE)),shuffle,masking/in_order)
 LIB_INCLUDES := -I$(BUILD) $(SOURCE_INCLUDES)
 CONFIG_HEADER := $(BUILD)/hushsign_config.h
 
 # Each CPU's kernels.
-RING_SOURCES_portable := portable/ntt.c portable/product.c
+RING_SOURCES_portable := portable/ntt.c portable/row_product.c portable/product.c
+RING_SOURCES_m3 := m3/ntt.S m3/public_ntt.S m3/row_product.S portable/product.c
 RING_SOURCES_m4 := m4/ntt.S m4/product.S
 KERNELS := $(RING_SOURCES_$(RING))
 GENERATED_SOURCES := $(BUILD)/core_tables.c
@@ -86,7 +87,7 @@ GENERATED_SOURCES += $(BUILD)/keccak_permute.S
 endif
 
 # What a profile takes from outside its own folder.
-SHUFFLE := shuffle/*.c shuffle/$(if $(filter cortex-m4%,$(CPU)),m4,portable)/*
+SHUFFLE := shuffle/*.c shuffle/$(RING)/*
 BORROWED_hardened := firmware/signer/masked/*.c $(SHUFFLE)
 BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c $(SHUFFLE)
 ENTRY_POINTS := $(if $(filter hardened,$(PROFILE)),,firmware/signer/unchecked/*.c)
@@ -120,7 +121,7 @@ $(foreach source,$(COMPILED_SOURCES),$(eval $(call compile_rule,$(source))))
 
 $(BUILD)/core_tables.c: firmware/core/generate/tables.py
 	@mkdir -p $(@D)
-	@$(PYTHON) $< keccak $(sort portable-ntt $(RING)-ntt) > $@
+	@$(PYTHON) $< keccak $(RING) > $@
 
 $(BUILD)/keccak_permute.S: $(wildcard firmware/core/generate/*.py)
 	@mkdir -p $(@D)

@@ -1,16 +1,9 @@
 #include "masking/sharewise.h"
 
+#include "core/bytes.h"
 #include "masking/slice.h"
 #include "multiply.h"
 #include "order.h"
-
-/* q, hidden from the compiler, which would multiply by it with a slower chain of shifts. */
-static inline int32_t opaque_q(void)
-{
-    int32_t q = HS_Q;
-    __asm__("" : "+r"(q));
-    return q;
-}
 
 void hs_share_xor(uint32_t *x, const uint32_t *y, size_t words)
 {
@@ -50,7 +43,7 @@ static inline int32_t reduce(int32_t value, int32_t q)
 void hs_share_scale(hs_poly *x, int32_t factor, int32_t constant, hs_masks *masks)
 {
     const uint8_t *const order = hs_order(masks, HS_N);
-    const int32_t q = opaque_q();
+    const int32_t q = (int32_t)hs_opaque(HS_Q);
 #pragma GCC unroll 16
     for (unsigned n = 0; n < HS_N; n++) {
         const unsigned j = hs_nth(order, n);
@@ -61,7 +54,7 @@ void hs_share_scale(hs_poly *x, int32_t factor, int32_t constant, hs_masks *mask
 void hs_share_accumulate(hs_poly *x, int32_t factor, const hs_poly *y, hs_masks *masks)
 {
     const uint8_t *const order = hs_order(masks, HS_N);
-    const int32_t q = opaque_q();
+    const int32_t q = (int32_t)hs_opaque(HS_Q);
 #pragma GCC unroll 16
     for (unsigned n = 0; n < HS_N; n++) {
         const unsigned j = hs_nth(order, n);
@@ -79,7 +72,7 @@ __attribute__((noinline)) void hs_base_q_digits(int32_t *out, size_t count,
             uint32_t carry = 0;
 #pragma GCC unroll 5
             for (size_t j = 0; j < 5; j++) {
-                limbs[j] = hs_multiply_limb(limbs[j], HS_Q - 1, &carry);
+                limbs[j] = hs_multiply_limb_by_q(limbs[j], &carry);
             }
             *out++ = (int32_t)carry;
         }

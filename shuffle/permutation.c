@@ -4,11 +4,9 @@
 #include "multiply.h"
 
 /* Element i goes to a random place among the first i + 1. */
-HS_ALWAYS_INLINE void insert(uint8_t *order, unsigned i, uint32_t fraction[2])
+HS_ALWAYS_INLINE void insert(uint8_t *order, unsigned i, hs_fraction *fraction)
 {
-    uint32_t place = 0;
-    fraction[0] = hs_multiply_limb(fraction[0], i, &place);
-    fraction[1] = hs_multiply_limb(fraction[1], i, &place);
+    const uint32_t place = hs_fraction_digit(fraction, i);
     order[i] = order[place];
     order[place] = (uint8_t)i;
 }
@@ -20,16 +18,16 @@ __attribute__((noinline)) void hs_permute(uint32_t *memory, unsigned count)
     unsigned i = 0;
 #pragma GCC unroll 2
     for (; i + 4 <= count; memory += 2) {
-        uint32_t fraction[2] = {memory[0], memory[1]};
-        insert(order, i++, fraction);
-        insert(order, i++, fraction);
-        insert(order, i++, fraction);
-        insert(order, i++, fraction);
+        hs_fraction fraction = hs_fraction_of(memory);
+        insert(order, i++, &fraction);
+        insert(order, i++, &fraction);
+        insert(order, i++, &fraction);
+        insert(order, i++, &fraction);
     }
     if (i < count) {
-        uint32_t fraction[2] = {memory[0], memory[1]};
+        hs_fraction fraction = hs_fraction_of(memory);
         while (i < count) {
-            insert(order, i++, fraction);
+            insert(order, i++, &fraction);
         }
     }
 }

@@ -1,7 +1,6 @@
 #include "shuffle/ring.h"
 
-#include "core/zetas.h"
-#include "montgomery.h"
+#include "modular.h"
 #include "shuffle/layers.h"
 #include "shuffle/permutation.h"
 
@@ -12,10 +11,10 @@ enum {
 /* Like a layer, it has a frame of its own. */
 __attribute__((noinline)) static void scale(hs_poly *poly, const uint8_t *order)
 {
-    const int32_t factor = hs_inverse_ntt_scale[0];
+    const hs_twiddle factor = hs_inverse_ntt_scale[0];
 #pragma GCC unroll 8
     for (unsigned n = 0; n < HS_N; n++) {
-        poly->coeff[order[n]] = hs_montgomery_multiply(poly->coeff[order[n]], factor);
+        poly->coeff[order[n]] = hs_reduced_twiddle_product(poly->coeff[order[n]], factor);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Little-endian words at any alignment. */
+/* Little-endian words at any alignment, and hints to the compiler. */
 #ifndef HS_CORE_BYTES_H
 #define HS_CORE_BYTES_H
 
@@ -8,6 +8,13 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "hushsign needs a little-endian CPU");
 
 #define HS_ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Hides a value from the compiler, which would multiply by q with a slower chain of shifts. */
+HS_ALWAYS_INLINE uint32_t hs_opaque(uint32_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
 
 HS_ALWAYS_INLINE uint32_t hs_load_word(const uint8_t *bytes)
 {

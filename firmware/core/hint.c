@@ -26,7 +26,7 @@ bool hs_hints_append_row(hs_hints *hints, unsigned row, const hs_poly *r0, const
             (low == -HS_GAMMA2 && w1[i] == 0)) {
             continue;
         }
-        if (count == HS_OMEGA) {
+        if (count >= HS_OMEGA) {
             return false;
         }
         hints->position[count++] = (uint8_t)i;
@@ -66,7 +66,7 @@ void hs_hints_apply_row(uint8_t w1[HS_N], const hs_hints *hints, unsigned row, c
     for (unsigned i = row_start(hints, row); i < hints->row_end[row]; i++) {
         unsigned position = hints->position[i];
         hs_parts parts = hs_decompose(hs_canonical(w->coeff[position]));
-        int32_t step = parts.low > 0 ? 1 : HS_W1_VALUES - 1;
-        w1[position] = (uint8_t)((parts.high + step) % HS_W1_VALUES);
+        int32_t high = parts.high + (parts.low > 0 ? 1 : HS_W1_VALUES - 1);
+        w1[position] = (uint8_t)(high < HS_W1_VALUES ? high : high - HS_W1_VALUES);
     }
 }

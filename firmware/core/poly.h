@@ -14,19 +14,17 @@ typedef struct {
     int32_t coeff[HS_N];
 } hs_poly;
 
-/* FIPS 204 algorithm 41, in place. |in| <= q, |out| < 9q. */
+/* FIPS 204 algorithm 41, in place. |in| <= q. A transform is below 9q on the M4, else 14q. */
 void hs_ntt(hs_poly *poly);
 
-/* Algorithm 42 times 2^32, which cancels the 2^-32 of one product. |in| < q, |out| < q. */
+/* Algorithm 42 times R, which cancels the 1/R of one product. R is 2^32 on the M4, else 1.
+ * |in| < q, |out| < q. */
 void hs_inverse_ntt(hs_poly *poly);
 
-/* Sums of coefficient-wise products, times 2^-32. |a| < 9q, |v| < 9q, and |a| < q where there are
- * several terms; |out| < q. out may be any one of the input polynomials. */
+/* Sums of coefficient-wise products, over R. The factors are transforms, and a_row is in [0, q);
+ * |out| < q. out may be any one of the input polynomials. */
 void hs_pointwise_product(hs_poly *out, const hs_poly *a, const hs_poly *v);
 void hs_row_product(hs_poly *out, const hs_poly a_row[HS_L], const hs_poly v[HS_L]);
-/* One more term, for verification's A z - c t1. Its |a| may reach 9q. */
-void hs_augmented_row_product(hs_poly *out, const hs_poly a_row[HS_L + 1],
-                              const hs_poly v[HS_L + 1]);
 
 /* Adds q to a negative value: (-q, q) to [0, q). */
 static inline int32_t hs_canonical(int32_t value)

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/public.h"
 #include "core/sample.h"
 #include "core/wipe.h"
 
@@ -66,13 +67,13 @@ static bool respond(hs_signature *signature, const hushsign_key *key, hs_sign_wo
         hs_profile_open_z(profile, column, &work->opened);
         hs_pack_z(signature->z[column], &work->opened);
     }
-    hs_ntt(&work->challenge);
+    hs_public_ntt(&work->challenge);
     hs_wipe(&signature->hints, sizeof signature->hints);
     for (size_t row = 0; row < HS_K; row++) {
         hs_unpack_t0(&work->ct0, &key->t0[row * HS_T0_BYTES]);
-        hs_ntt(&work->ct0);
+        hs_public_ntt(&work->ct0);
         hs_pointwise_product(&work->ct0, &work->ct0, &work->challenge);
-        hs_inverse_ntt(&work->ct0);
+        hs_public_inverse_ntt(&work->ct0);
         hs_profile_open_r0(profile, row, &work->opened);
         if (!hs_hints_append_row(&signature->hints, row, &work->opened, &work->ct0,
                                  work->w1[row])) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/public.h"
 #include "core/rounding.h"
 #include "core/sample.h"
 #include "signer/message.h"
@@ -25,14 +26,14 @@ static bool load_response(hs_poly vector[HS_L + 1], const hs_signature *signatur
         if (!z_is_in_range(&vector[column])) {
             return false;
         }
-        hs_ntt(&vector[column]);
+        hs_public_ntt(&vector[column]);
     }
     hs_poly *c = &vector[HS_L];
     hs_sample_in_ball(c, signature->commitment);
     for (unsigned i = 0; i < HS_N; i++) {
         c->coeff[i] *= -(1 << HS_T0_BITS);
     }
-    hs_ntt(c);
+    hs_public_ntt(c);
     return true;
 }
 
@@ -51,9 +52,9 @@ void hs_verify_row(hs_verify_workspace *work, const hs_signature *signature,
     hs_poly *w = &work->row[0];
     hs_expand_a_row(work->row, rho, row);
     hs_unpack(t1, packed_t1, HS_T1_BITS);
-    hs_ntt(t1);
-    hs_augmented_row_product(w, work->row, work->vector);
-    hs_inverse_ntt(w);
+    hs_public_ntt(t1);
+    hs_public_row_product(w, work->row, work->vector);
+    hs_public_inverse_ntt(w);
     hs_hints_apply_row(work->w1, &signature->hints, row, w);
     hs_commitment_add_row(&work->commitment_hash, work->w1);
 }

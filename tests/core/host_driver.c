@@ -8,6 +8,7 @@
 #include "core/entropy.h"
 #include "core/hint.h"
 #include "core/pack.h"
+#include "core/public.h"
 #include "core/rounding.h"
 #include "signer/workspace.h"
 
@@ -90,7 +91,7 @@ static const struct {
     ENTRY(hs_keccak_permute), ENTRY(hs_keccak_xor_bytes), ENTRY(hs_keccak_extract_bytes),
     ENTRY(hs_shake_init), ENTRY(hs_shake_absorb), ENTRY(hs_shake_finish), ENTRY(hs_shake_squeeze),
     ENTRY(hs_ntt), ENTRY(hs_inverse_ntt), ENTRY(hs_pointwise_product), ENTRY(hs_row_product),
-    ENTRY(hs_augmented_row_product), ENTRY(hs_pack), ENTRY(hs_unpack),
+    ENTRY(hs_public_row_product), ENTRY(hs_pack), ENTRY(hs_unpack),
     ENTRY(hs_hints_append_row), ENTRY(hushsign_keygen), ENTRY(hushsign_sign),
     ENTRY(hushsign_sign_deterministic), ENTRY(hushsign_sign_mu), ENTRY(hushsign_verify),
     ENTRY(hushsign_verify_mu), ENTRY(hushsign_hash_public_key), ENTRY(hushsign_mu_init),

@@ -77,6 +77,7 @@ def functions_with(mnemonics, library):
 @pytest.mark.parametrize("shares", [1, 2])
 def test_m3_has_variable_time_arithmetic_only_on_public_data(shares):
     variable_time = "[su]mull|[su]mlal|[su]div"
-    public = {"hs_hints_apply_row", "hs_masks_refill"}
-    assert functions_with(variable_time, cortex_m("cortex-m3", 44, shares)) <= public
+    public = {"hs_public_ntt", "hs_public_inverse_ntt", "hs_public_row_product"}
+    public |= {"hs_masks_refill"} if shares > 1 else set()  # It divides two sizes.
+    assert functions_with(variable_time, cortex_m("cortex-m3", 44, shares)) == public
     assert "hs_inverse_ntt" in functions_with(variable_time, cortex_m("cortex-m4f", 44, 1))

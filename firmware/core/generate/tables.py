@@ -1,13 +1,15 @@
-"""Print the named constant tables as C: generate/tables.py keccak portable-ntt m4-ntt."""
+"""Print the named constant tables as C: generate/tables.py keccak m4."""
 
 import sys
+from collections.abc import Callable
 
 Q = 8380417
 ZETA = 1753  # FIPS 204's 512th root of unity
 MONTGOMERY = 2**32
-# The inverse NTT divides by 256 and cancels the 2^-32 that a product leaves.
-INVERSE_SCALE = MONTGOMERY * pow(256, -1, Q)
-# The M4 kernels take two layers at a time. Group k uses zetas k, 2k and 2k + 1.
+# The inverse NTT divides by 256. On the M4 it also cancels the 2^-32 that a product leaves.
+ONE_OVER_N = pow(256, -1, Q)
+INVERSE_SCALE = MONTGOMERY * ONE_OVER_N
+# The assembly kernels take two layers at a time. Group k uses zetas k, 2k and 2k + 1.
 PASSES = [range(4**depth, 2 * 4**depth) for depth in range(4)]
 
 Tables = dict[str, list[int]]
@@ -28,9 +30,20 @@ def montgomery(value: int) -> int:
     return centred(value * MONTGOMERY)
 
 
-def barrett_quotient(value: int) -> int:
-    """The centred value times 2^32 / q, rounded."""
-    return (centred(value) * 2**32 + Q // 2) // Q
+def barrett_quotient(value: int, bits: int = 32) -> int:
+    """The centred value times 2^bits / q, rounded."""
+    return ((centred(value) << bits) + Q // 2) // Q
+
+
+def split_twiddle(value: int) -> list[int]:
+    """The centred halves of a 30-bit quotient, then the value: for 32-bit multiplies."""
+    high, low = divmod(barrett_quotient(value, 30) + 2**14, 2**15)
+    return [high, low - 2**14, centred(value)]
+
+
+def whole_twiddle(value: int) -> list[int]:
+    """The quotient, then the value: for a long multiply."""
+    return [barrett_quotient(value), centred(value)]
 
 
 def keccak_tables() -> Tables:
@@ -47,16 +60,34 @@ def keccak_tables() -> Tables:
     return {"uint32_t hs_keccak_round_constants": words}
 
 
-def portable_ntt_tables() -> Tables:
-    """Tables for portable/ntt.c."""
+def portable_tables() -> Tables:
+    """Tables for portable/modular.h."""
     return {
-        "int32_t hs_zetas": [montgomery(zeta(index)) for index in range(256)],
-        "int32_t hs_inverse_ntt_scale": [montgomery(INVERSE_SCALE)],
+        "int32_t hs_zetas": [word for k in range(256) for word in (*split_twiddle(zeta(k)), 0)],
+        "int32_t hs_inverse_ntt_scale": [*split_twiddle(ONE_OVER_N), 0],
     }
 
 
-def m4_ntt_tables() -> Tables:
-    """Tables for m4/ntt.S, in the order it reads them."""
+def m3_tables() -> Tables:
+    """Tables for portable/modular.h and for m3/ntt.inc, in the order it reads them."""
+    forward = [zeta(index) for groups in PASSES for k in groups for index in (k, 2 * k, 2 * k + 1)]
+    inverse = [
+        zeta(index, -1) * (ONE_OVER_N if k == 1 else 1)
+        for groups in reversed(PASSES)
+        for k in groups
+        for index in (k, 2 * k, 2 * k + 1)
+    ]
+    inverse += [zeta(1, -1), ONE_OVER_N]
+    forms: dict[str, Callable[[int], list[int]]] = {"hs": split_twiddle, "hs_public": whole_twiddle}
+    return portable_tables() | {
+        f"int32_t {prefix}_{name}_twiddles": [word for value in values for word in form(value)]
+        for prefix, form in forms.items()
+        for name, values in (("ntt", forward), ("inverse_ntt", inverse))
+    }
+
+
+def m4_tables() -> Tables:
+    """Tables for m4/modular.h and for m4/ntt.S, in the order it reads them."""
     forward = []
     for groups in PASSES:
         for k in groups:
@@ -71,12 +102,22 @@ def m4_ntt_tables() -> Tables:
             factors = (outer, left, right, left * outer, -right * outer)
             inverse += [montgomery(factor * scale) for factor in factors]
     inverse.append(barrett_quotient(INVERSE_SCALE))
-    return {"int32_t hs_ntt_twiddles": forward, "int32_t hs_inverse_ntt_twiddles": inverse}
+    return {
+        "int32_t hs_zetas": [montgomery(zeta(index)) for index in range(256)],
+        "int32_t hs_inverse_ntt_scale": [montgomery(INVERSE_SCALE)],
+        "int32_t hs_ntt_twiddles": forward,
+        "int32_t hs_inverse_ntt_twiddles": inverse,
+    }
 
 
 def main() -> None:
     """Print the tables that the arguments name."""
-    makers = {"keccak": keccak_tables, "portable-ntt": portable_ntt_tables, "m4-ntt": m4_ntt_tables}
+    makers = {
+        "keccak": keccak_tables,
+        "portable": portable_tables,
+        "m3": m3_tables,
+        "m4": m4_tables,
+    }
     lines = ["/* Written by generate/tables.py. */", "#include <stdint.h>"]
     for name in sys.argv[1:]:
         for declaration, values in makers[name]().items():

@@ -79,4 +79,4 @@ end_function \name
 
 sum_of_products hs_pointwise_product, 1
 sum_of_products hs_row_product, HS_L
-sum_of_products hs_augmented_row_product, (HS_L + 1)
+sum_of_products hs_public_row_product, (HS_L + 1)

@@ -1,25 +1,27 @@
-#include "core/poly.h"
-#include "core/portable/montgomery.h"
+#include "core/portable/modular.h"
+#include "core/public.h"
 
-static void sum_products(hs_poly *out, const hs_poly *a, const hs_poly *v, size_t terms)
+/* The estimate leaves out the product of the low parts, which is below 2^24. */
+void hs_pointwise_product(hs_poly *out, const hs_poly *a, const hs_poly *v)
 {
+#pragma GCC unroll 8
     for (size_t i = 0; i < HS_N; i++) {
-        out->coeff[i] = hs_sum_of_products(a, v, terms, i);
+        int32_t x = a->coeff[i];
+        int32_t y = v->coeff[i];
+        int32_t middle = ((x >> 12) * (y & 0xfff)) + ((x & 0xfff) * (y >> 12));
+        int32_t estimate = ((x >> 12) * (y >> 12)) + (middle >> 12);
+        out->coeff[i] = hs_reduce_estimated((uint32_t)x * (uint32_t)y, estimate);
     }
 }
 
-void hs_pointwise_product(hs_poly *out, const hs_poly *a, const hs_poly *v)
+void hs_public_row_product(hs_poly *out, const hs_poly a_row[HS_L + 1], const hs_poly v[HS_L + 1])
 {
-    sum_products(out, a, v, 1);
-}
-
-void hs_row_product(hs_poly *out, const hs_poly a_row[HS_L], const hs_poly v[HS_L])
-{
-    sum_products(out, a_row, v, HS_L);
-}
-
-void hs_augmented_row_product(hs_poly *out, const hs_poly a_row[HS_L + 1],
-                              const hs_poly v[HS_L + 1])
-{
-    sum_products(out, a_row, v, HS_L + 1);
+    for (size_t i = 0; i < HS_N; i++) {
+        int64_t sum = 0; /* below (7 * 14 + 14 * 14) q^2 < 2^55 */
+#pragma GCC unroll 8
+        for (size_t term = 0; term <= HS_L; term++) {
+            sum += (int64_t)a_row[term].coeff[i] * v[term].coeff[i];
+        }
+        out->coeff[i] = hs_reduce_estimated((uint32_t)sum, (int32_t)(sum >> 24));
+    }
 }

@@ -1,5 +1,6 @@
 #include "signer/hardened/checks.h"
 
+#include "core/public.h"
 #include "core/rounding.h"
 #include "core/sample.h"
 #include "gadgets/unmask.h"
@@ -59,9 +60,9 @@ static bool row_is_within_bounds(strict_workspace *work, const uint8_t t0[HS_T0_
     const hs_poly *const approximate_w = &work->verify.row[0];
     hs_poly *const ct0 = &work->verify.row[1];
     hs_unpack_t0(ct0, t0);
-    hs_ntt(ct0);
+    hs_public_ntt(ct0);
     hs_pointwise_product(ct0, ct0, &work->challenge);
-    hs_inverse_ntt(ct0);
+    hs_public_inverse_ntt(ct0);
     int32_t margins = 0;
     for (unsigned i = 0; i < HS_N; i++) {
         const int32_t shift = hs_centre_small(ct0->coeff[i]);
@@ -82,7 +83,7 @@ bool hs_verifies_strictly(const hs_signature *signature, const hushsign_key *key
         return false;
     }
     hs_sample_in_ball(&work->challenge, signature->commitment);
-    hs_ntt(&work->challenge);
+    hs_public_ntt(&work->challenge);
     for (unsigned row = 0; row < HS_K; row++) {
         hs_verify_row(&work->verify, signature, key->rho, &t1[(size_t)row * HS_T1_BYTES], row);
         if (!row_is_within_bounds(work, &key->t0[(size_t)row * HS_T0_BYTES])) {

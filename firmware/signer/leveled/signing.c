@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/opening.h"
+#include "core/public.h"
 #include "core/wipe.h"
 #include "masking/sharewise.h"
 #include "shuffle/coefficients.h"
@@ -56,7 +57,7 @@ void hs_profile_decompose(hs_profile *profile, unsigned row, uint8_t w1[HS_N])
 void hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
 {
     profile->signing.challenge = *c;
-    hs_ntt(&profile->signing.challenge);
+    hs_public_ntt(&profile->signing.challenge);
 }
 
 /* x += c * secret, and whether its norm is below `bound`. The sum is masked from the first share

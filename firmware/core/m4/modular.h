@@ -1,11 +1,17 @@
-/* portable/montgomery.h with the M4's one-cycle long multiplies. Make picks this header. */
-#ifndef HS_CORE_MONTGOMERY_H
-#define HS_CORE_MONTGOMERY_H
+/* portable/modular.h by Montgomery's method, with one-cycle long multiplies. Make picks this
+ * header. */
+#ifndef HS_CORE_MODULAR_H
+#define HS_CORE_MODULAR_H
 
 #include <stddef.h>
 
 #include "core/bytes.h"
 #include "core/poly.h"
+
+/* A constant times 2^32, centred. From generate/tables.py: FIPS 204's zetas, and 2^32 / 256. */
+typedef int32_t hs_twiddle;
+extern const hs_twiddle hs_zetas[HS_N];
+extern const hs_twiddle hs_inverse_ntt_scale[1];
 
 /* In assembly, since the compiler would multiply by these constants with chains of shifts. */
 HS_ALWAYS_INLINE int32_t hs_montgomery_reduce(int64_t value)
@@ -19,9 +25,9 @@ HS_ALWAYS_INLINE int32_t hs_montgomery_reduce(int64_t value)
     return high;
 }
 
-HS_ALWAYS_INLINE int32_t hs_montgomery_multiply(int32_t a, int32_t b)
+HS_ALWAYS_INLINE int32_t hs_reduced_twiddle_product(int32_t x, hs_twiddle twiddle)
 {
-    return hs_montgomery_reduce((int64_t)a * b);
+    return hs_montgomery_reduce((int64_t)x * twiddle);
 }
 
 HS_ALWAYS_INLINE int32_t hs_sum_of_products(const hs_poly *a, const hs_poly *v, size_t terms,
