@@ -1,44 +1,39 @@
 """Builds firmware and native helpers on demand, into a cache keyed by sources and compiler."""
 
-import hashlib
+import json
 import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
-from hushsign.capture.config import LARGE_RAM_BOARD, Config
+from hushsign.capture.cache import cached, digest
+from hushsign.capture.chips import BOARDS, LARGE_RAM_BOARD, REAL_BOARDS
+from hushsign.capture.config import SETS, SHARE_COUNTS, STRATEGIES, Config
 from hushsign.capture.errors import BuildError, DoesNotFitError
+from hushsign.capture.toolchain import CROSS_COMPILER, run_tool, tool_version
 
 # The checkout and the installed package both hold these folders beside capture/.
 SOURCE_ROOT = Path(__file__).resolve().parent.parent
 _SOURCE_FOLDERS = ("firmware", "masking", "gadgets", "shuffle")
 _SOURCE_SUFFIXES = {".c", ".h", ".S", ".inc", ".ld", ".mk", ".py"}
-
-CROSS_COMPILER = "arm-none-eabi-gcc"
-_INSTALL_COMMANDS = {
-    CROSS_COMPILER: (
-        "sudo apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi",
-        "brew install --cask gcc-arm-embedded",
-    ),
-    "cc": ("sudo apt-get install build-essential", "xcode-select --install"),
-    "make": ("sudo apt-get install make", "xcode-select --install"),
-}
 _NATIVE_FLAGS = ("-std=c11", "-O2", "-fPIC", "-shared", "-Wall", "-Wextra", "-Werror")
+_KEPT_SOURCE_TREES = 2
+_SHORTFALL = "shortfall.json"
+
+# The bytes that are missing, by the linker's name for the memory.
+Shortfall = dict[str, int]
 
 
 @dataclass(frozen=True)
 class Firmware:
-    """A built image. `build_id` covers sources, compiler and configuration."""
+    """A built image. `build_id` covers sources, compiler and `config`, whose memory is chosen."""
 
     config: Config
     build_id: str
@@ -46,64 +41,31 @@ class Firmware:
     hex: Path
 
 
-def cache_directory() -> Path:
-    """Return the folder for build products: HUSHSIGN_CACHE, or the user's cache folder."""
-    return Path(os.environ.get("HUSHSIGN_CACHE") or user_cache_path("hushsign")).absolute()
-
-
-def cached(kind: str, key: str, produce: Callable[[Path], None]) -> Path:
-    """Return the cache folder for `key`, which `produce` fills the first time.
-
-    The folder appears whole or not at all, and concurrent callers produce it once.
-    """
-    folder = cache_directory() / kind / key
-    if folder.is_dir():
-        return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.parent / f"{key}.lock"):
-            if not folder.is_dir():
-                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                    product = Path(scratch, key)
-                    product.mkdir()
-                    produce(product)
-                    product.rename(folder)
-    except OSError as error:
-        raise BuildError(f"cannot fill the build cache (set HUSHSIGN_CACHE): {error}") from error
-    return folder
-
-
-def digest(parts: Iterable[bytes | str]) -> str:
-    """Return a cache key that changes with any of the parts."""
-    state = hashlib.sha256()
-    for part in parts:
-        state.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return state.hexdigest()[:16]
-
-
 def build_firmware(config: Config) -> Firmware:
     """Return the image for `config`; raise DoesNotFitError if the chip is too small."""
-    sources = {
-        path.relative_to(SOURCE_ROOT): path.read_bytes()
-        for folder in _SOURCE_FOLDERS
-        for path in sorted((SOURCE_ROOT / folder).rglob("*"))
-        if path.suffix in _SOURCE_SUFFIXES
-    }
-    build_id = digest(
-        [repr(config), _version(CROSS_COMPILER), *map(str, sources), *sources.values()]
+    builder = Builder()
+    outcome = builder.build(config)
+    if isinstance(outcome, Firmware):
+        return outcome
+    missing = " and ".join(f"{count:,} bytes of {memory}" for memory, count in outcome.items())
+    raise DoesNotFitError(
+        f"{config} does not fit: {missing} are missing, stack included; "
+        f"there is RAM for it {', or '.join(builder.alternatives(config))}",
+        sum(outcome.values()),
     )
-    folder = cached("firmware", build_id, lambda out: _make(config, build_id, sources, out))
-    if (folder / "overflow.txt").exists():
-        raise _does_not_fit(config, (folder / "overflow.txt").read_text())
-    return Firmware(config, build_id, folder / "target.elf", folder / "target.hex")
 
 
 def build_fitting_firmware(config: Config) -> Firmware:
-    """Build for the board of `config`, or for the large emulated part if that is too small."""
-    try:
+    """Build for the board of `config`, or for the large emulated part if that is too small.
+
+    That part is an STM32F4, so it stands in for no other chip.
+    """
+    if config.chip.family != BOARDS[LARGE_RAM_BOARD].family:
         return build_firmware(config)
-    except DoesNotFitError:
-        return build_firmware(replace(config, board=LARGE_RAM_BOARD))
+    outcome = Builder().build(config)
+    if isinstance(outcome, Firmware):
+        return outcome
+    return build_firmware(replace(config, board=LARGE_RAM_BOARD))
 
 
 def build_native(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
@@ -113,84 +75,119 @@ def build_native(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) 
     """
     headers = sorted({header for source in sources for header in source.parent.glob("*.h")})
     contents = (path.read_bytes() for path in (*sources, *headers))
-    key = digest([name, _version("cc"), *_NATIVE_FLAGS, *flags, *contents])
+    key = digest([name, tool_version("cc"), *_NATIVE_FLAGS, *flags, *contents])
     library = f"lib{name}.so"
 
     def compile_into(out: Path) -> None:
-        _run(["cc", *_NATIVE_FLAGS, "-o", library, *map(str, sources), *flags], out, name)
+        run_tool(["cc", *_NATIVE_FLAGS, "-o", library, *map(str, sources), *flags], out, name)
 
     return cached("native", key, compile_into) / library
 
 
-def _make(config: Config, build_id: str, sources: dict[Path, bytes], out: Path) -> None:
-    # make cannot handle spaces in paths, so it works on a copy and sees relative ones only.
-    tree = out / "tree"
-    for path, content in sources.items():
-        (tree / path).parent.mkdir(parents=True, exist_ok=True)
-        (tree / path).write_bytes(content)
-    variables = {
-        "SET": config.set,
-        "SHARES": config.shares,
-        "PROFILE": config.profile,
-        "BOARD": config.board,
-        "CONTROL": config.control or "",
-        "BUILD": "build",
-        "BUILD_ID": build_id,
-        "PYTHON": shlex.quote(sys.executable),
-    }
-    command = ["make", "-s", f"-j{os.cpu_count() or 1}", "-f", "firmware/target.mk", "target"]
+class Builder:
+    """Builds from the sources as they are now.
+
+    make cannot handle spaces in paths, so it works in a copy of the sources and sees relative
+    paths only. Objects stay there, to serve every board and control with the same processor.
+    """
+
+    def __init__(self) -> None:
+        self._sources = {
+            path.relative_to(SOURCE_ROOT): path.read_bytes()
+            for folder in _SOURCE_FOLDERS
+            for path in sorted((SOURCE_ROOT / folder).rglob("*"))
+            if path.suffix in _SOURCE_SUFFIXES
+        }
+        self._key = digest(
+            [tool_version(CROSS_COMPILER), *map(str, self._sources), *self._sources.values()]
+        )
+
+    def build(self, config: Config) -> Firmware | Shortfall:
+        """Return the image with the fastest strategy that fits, or what the smallest lacks."""
+        for candidate in _candidates(config):
+            if shortfall := self._ram_shortfall(candidate):
+                continue
+            folder = self._goal("target", candidate)
+            if not (shortfall := _read_shortfall(folder)):
+                return Firmware(
+                    candidate, folder.name, folder / "target.elf", folder / "target.hex"
+                )
+        return shortfall
+
+    def alternatives(self, config: Config) -> list[str]:
+        """Describe the changes, one at a time, after which `config` would have enough RAM."""
+        automatic = replace(config, memory="auto")
+        if config.memory == "fast" and self._has_ram(automatic):
+            return ["with the memory strategy small"]
+        found = []
+        fewer = (replace(automatic, shares=n) for n in range(SHARE_COUNTS[0], config.shares))
+        if fitting := list(takewhile(self._has_ram, fewer)):
+            found.append(f"with {fitting[-1].shares} shares")
+        smaller = (replace(automatic, set=number) for number in SETS if number < config.set)
+        if fitting := list(takewhile(self._has_ram, smaller)):
+            found.append(f"as ML-DSA-{fitting[-1].set}")
+        larger = (board for board in REAL_BOARDS if BOARDS[board].ram_bytes > config.chip.ram_bytes)
+        boards = [board for board in larger if self._has_ram(replace(automatic, board=board))]
+        return [*found, f"on {' or '.join(boards or [LARGE_RAM_BOARD])}"]
+
+    def _has_ram(self, config: Config) -> bool:
+        return not self._ram_shortfall(_candidates(config)[-1])
+
+    def _ram_shortfall(self, config: Config) -> Shortfall:
+        return _read_shortfall(self._goal("layout", replace(config, control=None)))
+
+    def _goal(self, goal: str, config: Config) -> Path:
+        key = digest([repr(config), self._key])
+        return cached(goal, key, lambda out: self._make(goal, config, key, out))
+
+    def _copy_sources(self, tree: Path) -> None:
+        for path, content in self._sources.items():
+            (tree / path).parent.mkdir(parents=True, exist_ok=True)
+            (tree / path).write_bytes(content)
+
+    def _make(self, goal: str, config: Config, build_id: str, out: Path) -> None:
+        tree = cached("sources", self._key, self._copy_sources, _KEPT_SOURCE_TREES)
+        objects = f"{config.chip.cpu}-{config.set}-{config.profile}-{config.shares}-{config.memory}"
+        variables = {
+            "SET": config.set,
+            "SHARES": config.shares,
+            "PROFILE": config.profile,
+            "MEMORY": config.memory,
+            "BOARD": config.board,
+            "CONTROL": config.control or "",
+            "BUILD": objects,
+            "BUILD_ID": build_id,
+            "PYTHON": shlex.quote(sys.executable),
+        }
+        command = ["make", "-s", f"-j{os.cpu_count() or 1}", "-f", "firmware/target.mk", goal]
+        command += [f"{name}={value}" for name, value in variables.items()]
+        with FileLock(tree / f"{objects}.lock"):
+            # A build that was killed may have left half an object, which make would trust.
+            unfinished = tree / f"{objects}.unfinished"
+            if unfinished.exists():
+                shutil.rmtree(tree / objects, ignore_errors=True)
+            unfinished.touch()
+            shortfall = _link(command, tree, config)
+            unfinished.unlink()
+            (out / _SHORTFALL).write_text(json.dumps(shortfall))
+            for product in (tree / objects).glob("target.*"):
+                product.rename(out / product.name)
+
+
+def _candidates(config: Config) -> list[Config]:
+    strategies = STRATEGIES if config.memory == "auto" else [config.memory]
+    return [replace(config, memory=strategy) for strategy in strategies]
+
+
+def _link(command: list[str], tree: Path, config: Config) -> Shortfall:
     try:
-        _run([*command, *(f"{name}={value}" for name, value in variables.items())], tree, config)
+        run_tool(command, tree, config)
     except BuildError as error:
-        if not _overflows(error.log):
+        if not (found := re.findall(r"region `(\w+)' overflowed by (\d+) byte", error.log)):
             raise
-        (out / "overflow.txt").write_text(error.log)
-    else:
-        for product in ("target.elf", "target.hex"):
-            (tree / "build" / product).rename(out / product)
-    shutil.rmtree(tree)
+        return {memory: int(missing) for memory, missing in found}
+    return {}
 
 
-def _overflows(log: str) -> dict[str, int]:
-    found = re.findall(r"region `(\w+)' overflowed by (\d+) byte", log)
-    return {region: int(missing) for region, missing in found}
-
-
-def _does_not_fit(config: Config, log: str) -> DoesNotFitError:
-    overflows = _overflows(log)
-    missing = " and ".join(f"{count:,} bytes of {region}" for region, count in overflows.items())
-    return DoesNotFitError(
-        f"{config} does not fit: {missing} are missing, stack included; "
-        f"use fewer shares or the board {LARGE_RAM_BOARD}",
-        sum(overflows.values()),
-    )
-
-
-@cache
-def _version(tool: str) -> str:
-    return _run([tool, "--version"], SOURCE_ROOT, "anything")
-
-
-def _run(command: list[str], directory: Path, product: object) -> str:
-    tool = command[0]
-    if shutil.which(tool) is None:
-        debian, macos = _INSTALL_COMMANDS[tool]
-        install = macos if sys.platform == "darwin" else debian
-        raise BuildError(f"{tool} is not installed; run: {install}")
-    # Inherited flags, or the variables of a calling make, would change the product unseen.
-    environment = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
-    result = subprocess.run(
-        command,
-        cwd=directory,
-        env=environment | {"LC_ALL": "C"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    if result.returncode != 0:
-        cause = re.search(r"^.*(error|undefined|\*\*\*).*$", result.stdout, re.M | re.I)
-        summary = cause[0] if cause else f"{tool} exited with status {result.returncode}"
-        raise BuildError(f"cannot build {product}: {summary}", result.stdout)
-    return result.stdout
+def _read_shortfall(folder: Path) -> Shortfall:
+    return dict(json.loads((folder / _SHORTFALL).read_text()))

@@ -1,49 +1,14 @@
-"""What to build, and the chips to build it for."""
+"""What to build."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hushsign.capture.chips import BOARDS, Chip
 from hushsign.capture.errors import InputError
 
-KIB = 1024
 CLOCK_HZ = 7_372_800
 BAUD = 230_400
-
-
-class Region(NamedTuple):
-    """A range of the address space."""
-
-    start: int
-    size: int
-
-    @property
-    def end(self) -> int:
-        """The first address after the region."""
-        return self.start + self.size
-
-
-@dataclass(frozen=True)
-class Chip:
-    """The memories of a part, as in firmware/boards/<name>.ld."""
-
-    flash: Region
-    ram: tuple[Region, ...]
-    emulated_only: bool = False
-
-
-LARGE_RAM_BOARD = "emulated-large-ram"
-BOARDS = {
-    "stm32f4": Chip(
-        flash=Region(0x0800_0000, 1024 * KIB),
-        ram=(Region(0x2000_0000, 128 * KIB), Region(0x1000_0000, 64 * KIB)),
-    ),
-    LARGE_RAM_BOARD: Chip(
-        flash=Region(0x0800_0000, 2048 * KIB),
-        ram=(Region(0x2000_0000, 1024 * KIB), Region(0x1000_0000, 256 * KIB)),
-        emulated_only=True,
-    ),
-}
 
 
 class Sizes(NamedTuple):
@@ -66,6 +31,9 @@ SETS = {
     87: Sizes(2592, 4896, 4627, 8 * 416),
 }
 PROFILES = ("hardened", "masked", "leveled", "plain")
+# Fastest first.
+STRATEGIES = ("fast", "small")
+MEMORY_CHOICES = ("auto", *STRATEGIES)
 SHARE_COUNTS = range(2, 9)
 CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z")
 
@@ -75,6 +43,7 @@ class Config:
     """One firmware image. `plain` has one share whatever `shares` says.
 
     A `control` weakens or alters the masked profile for an experiment.
+    With `memory` "auto", a build takes the fastest strategy that fits the board.
     """
 
     set: int = 65
@@ -82,11 +51,13 @@ class Config:
     profile: str = "masked"
     board: str = "stm32f4"
     control: str | None = None
+    memory: str = "auto"
 
     def __post_init__(self) -> None:
         _require("parameter set", self.set, SETS)
         _require("profile", self.profile, PROFILES)
         _require("board", self.board, BOARDS)
+        _require("memory strategy", self.memory, MEMORY_CHOICES)
         if self.control is not None:
             _require("control", self.control, CONTROLS)
         if self.profile != "plain":
@@ -98,7 +69,7 @@ class Config:
 
     @property
     def chip(self) -> Chip:
-        """The board's memories."""
+        """The board's chip."""
         return BOARDS[self.board]
 
     @property
@@ -109,7 +80,8 @@ class Config:
     def __str__(self) -> str:
         shares = f" with {self.shares} shares" if self.shares > 1 else ""
         control = f" (control {self.control})" if self.control else ""
-        return f"{self.profile} ML-DSA-{self.set}{shares}{control} on {self.board}"
+        memory = " in small memory" if self.memory == "small" else ""
+        return f"{self.profile} ML-DSA-{self.set}{shares}{memory}{control} on {self.board}"
 
 
 def _require(what: str, value: object, choices: Collection[object]) -> None:

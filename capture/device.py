@@ -3,6 +3,7 @@
 import hashlib
 import io
 import itertools
+import os
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -76,13 +77,18 @@ class KeyPair:
 
 
 class Device(Generic[BoardT]):
-    """A board that runs the target firmware; `emulator.emulate` and `hardware.connect` open one."""
+    """A board that runs the target firmware; `emulator.emulate` and `hardware.connect` open one.
 
-    def __init__(self, board: BoardT) -> None:
+    A chip without an RNG is seeded from `random_bytes` before it first handles a secret.
+    """
+
+    def __init__(self, board: BoardT, random_bytes: shares.RandomBytes = os.urandom) -> None:
         self.board = board
         self.config = board.firmware.config
         self.link = Link(board.scope)
         self._tr: bytes | None = None
+        self._random_bytes = random_bytes
+        self._needs_seed = not self.config.chip.has_rng
         self._timeout_ms = COMPUTE_TIMEOUT_MS * self.config.shares**2
 
     def __enter__(self) -> Self:
@@ -98,6 +104,7 @@ class Device(Generic[BoardT]):
     def reset(self) -> None:
         """Restart the target; it forgets its key."""
         self._tr = None
+        self._needs_seed = not self.config.chip.has_rng
         self.board.reset()
         self.link.resynchronise()
 
@@ -113,6 +120,7 @@ class Device(Generic[BoardT]):
 
     def keygen(self, seed: bytes | None = None) -> KeyPair:
         """Generate a key on the target, from its RNG or a 32-byte `seed`, and leave it loaded."""
+        self._seed_once()
         self.link.upload(b"" if seed is None else self._split_seed("a seed", seed))
         self._tr = None
         self.link.command("g", timeout_ms=self._timeout_ms)
@@ -125,8 +133,9 @@ class Device(Generic[BoardT]):
         """Split a FIPS 204 private key into fresh shares and send those to the target."""
         self._require_length("a private key", private_key, self.config.sizes.private_key)
         self._tr = None
+        self._seed_once()
         self.link.upload(shares.split_key(self.config, private_key))
-        self.link.command("k")
+        self.link.command("k", timeout_ms=self._timeout_ms)
         self._tr = private_key[64:128]
 
     def sign(self, message: Message, context: bytes = b"", *, deterministic: bool = False) -> bytes:
@@ -175,6 +184,7 @@ class Device(Generic[BoardT]):
             raise InputError(f"{self.config} has no operation {name!r}: choose from {known}")
         operation = self.operations[name]
         self._require_length(f"the input of {name}", data, operation.input_bytes)
+        self._seed_once()
         self.link.upload(data)
         return operation
 
@@ -203,6 +213,11 @@ class Device(Generic[BoardT]):
             raise InputError(f"unknown entropy path {path!r}: choose registers or callback")
         self.link.command("n", _ENTROPY_PATHS.index(path))
 
+    def _seed_once(self) -> None:
+        if self._needs_seed:
+            self.link.command("x", data=self._random_bytes(_SEED_BYTES))
+            self._needs_seed = False
+
     def _send_message(self, message: Message, context: bytes, tr: bytes, public_key: bytes) -> None:
         if len(context) > MAX_CONTEXT_BYTES:
             raise InputError(
@@ -228,6 +243,7 @@ class Device(Generic[BoardT]):
         self.link.command("h", data=mu)
 
     def _sign(self, variant: int) -> bytes:
+        self._seed_once()
         self.link.command("s", variant, timeout_ms=self._timeout_ms)
         return self.link.download(self.config.sizes.signature)
 

@@ -56,6 +56,7 @@ class Status(IntEnum):
     RNG_FAILED = 22
     INVALID_SIGNATURE = 23
     OPERATION_FAILED = 24
+    NOT_SEEDED = 32
 
 
 class TargetError(HushsignError):
@@ -83,4 +84,5 @@ _REASONS = {
     Status.RNG_FAILED: "its random number generator failed",
     Status.INVALID_SIGNATURE: "the signature is not valid",
     Status.OPERATION_FAILED: "the operation failed",
+    Status.NOT_SEEDED: "the chip has no RNG, and the host has not seeded it since its last reset",
 }

@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> Exit:
         shares=args.shares,
         profile=args.profile,
         board=args.board,
+        memory=args.memory,
         control=args.control,
         hardware=args.hardware,
         signatures=args.signatures,

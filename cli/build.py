@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    firmware = hushsign.build(args.set, shares=args.shares, profile=args.profile, board=args.board)
+    firmware = hushsign.build(
+        args.set, shares=args.shares, profile=args.profile, board=args.board, memory=args.memory
+    )
     images = {"elf": firmware.elf, "hex": firmware.hex}
     if args.out:
         args.out.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hushsign.capture.config import BOARDS, PROFILES, SETS, SHARE_COUNTS, Config
+from hushsign.capture.chips import BOARDS
+from hushsign.capture.config import MEMORY_CHOICES, PROFILES, SETS, SHARE_COUNTS, Config
 
 if TYPE_CHECKING:
     from hushsign.signing import TargetOptions
@@ -16,7 +17,7 @@ _DEFAULT = Config()
 def add_common_options(
     parser: argparse.ArgumentParser, *, set_from_key: bool = False, share_list: bool = False
 ) -> None:
-    """Add --set, --shares, --profile, --board, --hardware and --json.
+    """Add --set, --shares, --profile, --board, --memory, --hardware and --json.
 
     With `set_from_key`, --set defaults to None; with `share_list`, --shares gives a list.
     """
@@ -43,6 +44,12 @@ def add_common_options(
     )
     group.add_argument(
         "--board", choices=BOARDS, default=_DEFAULT.board, help="target (default: %(default)s)"
+    )
+    group.add_argument(
+        "--memory",
+        choices=MEMORY_CHOICES,
+        default=_DEFAULT.memory,
+        help="memory strategy (default: %(default)s, the fastest that fits the board)",
     )
     group.add_argument(
         "--hardware", action="store_true", help="use a real ChipWhisperer, not the emulated board"
@@ -72,7 +79,7 @@ def add_message_options(parser: argparse.ArgumentParser) -> None:
 
 
 def config_from(args: argparse.Namespace, control: str | None = None) -> Config:
-    return Config(args.set, args.shares, args.profile, args.board, control)
+    return Config(args.set, args.shares, args.profile, args.board, control, args.memory)
 
 
 def target_from(args: argparse.Namespace) -> "TargetOptions":
@@ -80,6 +87,7 @@ def target_from(args: argparse.Namespace) -> "TargetOptions":
         "shares": args.shares,
         "profile": args.profile,
         "board": args.board,
+        "memory": args.memory,
         "hardware": args.hardware,
     }
 

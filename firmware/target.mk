@@ -1,8 +1,9 @@
 # Builds $(BUILD)/target.elf and target.hex, with the library exactly as lib.mk builds it:
 #
-#   make -f firmware/target.mk BOARD=stm32f4 SET=65 SHARES=2 PROFILE=masked BUILD=dir
+#   make -f firmware/target.mk BOARD=stm32f4 SET=65 SHARES=2 PROFILE=masked MEMORY=fast BUILD=dir
 #
 # CONTROL=name links firmware/controls/name.c, whose __wrap_X functions replace the library's X.
+# The goal `layout` links the variables alone: it fails, and quickly, if they do not fit in RAM.
 
 BOARD ?= stm32f4
 BUILD_ID ?= local
@@ -14,8 +15,10 @@ include firmware/lib.mk
 OPERATION_SOURCES_masked := firmware/target/gadget_operations.c
 OPERATION_SOURCES_hardened := $(OPERATION_SOURCES_masked)
 OPERATION_SOURCES_plain := firmware/target/plain_operations.c
-TARGET_SOURCES := firmware/boards/startup.c $(BOARD_DRIVER) \
-	$(addprefix firmware/target/,main.c simpleserial.c commands.c signer_operations.c) \
+RAM_SOURCES := firmware/target/state.c $(addprefix firmware/boards/,cortex_m.c $(BOARD_DRIVERS))
+TARGET_SOURCES := $(RAM_SOURCES) firmware/boards/startup.c \
+	$(filter-out %/state.c %/gadget_operations.c %/plain_operations.c,\
+		$(sort $(wildcard firmware/target/*.c))) \
 	$(OPERATION_SOURCES_$(PROFILE)) $(CONTROL:%=firmware/controls/%.c)
 TARGET_OBJECTS := $(foreach source,$(TARGET_SOURCES),$(call object_of,$(source)))
 $(foreach source,$(TARGET_SOURCES),$(eval $(call compile_rule,$(source))))
@@ -23,8 +26,13 @@ $(foreach source,$(TARGET_SOURCES),$(eval $(call compile_rule,$(source))))
 # Debug information names files from the top of the tree, wherever that is.
 LIB_CFLAGS += $(call quote,-fdebug-prefix-map=$(CURDIR)=.)
 
-.PHONY: target always
+LINK = $(LIB_CC) $(LIB_CFLAGS) -nostartfiles -T firmware/boards/$(BOARD).ld
+
+.PHONY: target layout always
 target: $(BUILD)/target.hex
+
+layout: $(foreach source,$(RAM_SOURCES),$(call object_of,$(source)))
+	@$(LINK) -nostdlib -Wl,-e,0,--unresolved-symbols=ignore-all $^ -o $(BUILD)/layout.elf
 
 $(BUILD)/target.hex: $(BUILD)/target.elf
 	@$(CROSS)objcopy -O ihex $< $@
@@ -32,7 +40,7 @@ $(BUILD)/target.hex: $(BUILD)/target.elf
 # Always linked, since BOARD and CONTROL may differ from the last run's.
 $(BUILD)/target.elf: $(TARGET_OBJECTS) $(LIB_ARCHIVE) always
 	@echo 'const char target_name[] = "$(PROFILE) $(BOARD) $(BUILD_ID)";' > $(BUILD)/name.c
-	@$(LIB_CC) $(LIB_CFLAGS) -nostartfiles -Wl,--gc-sections -T firmware/boards/$(BOARD).ld \
+	@$(LINK) -Wl,--gc-sections \
 		$$($(CROSS)nm --defined-only $(TARGET_OBJECTS) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p') \
 		$(BUILD)/name.c $(TARGET_OBJECTS) $(LIB_ARCHIVE) -o $@
 

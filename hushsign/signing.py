@@ -19,6 +19,7 @@ class BuildOptions(TypedDict, total=False):
     shares: int
     profile: str
     board: str
+    memory: str
 
 
 class TargetOptions(BuildOptions, total=False):

@@ -42,6 +42,7 @@ def bench(
     profile: str = Config.profile,
     board: str = Config.board,
     control: str | None = None,
+    memory: str = Config.memory,
     hardware: bool = False,
     signatures: int = 0,
 ) -> Benchmark:
@@ -52,8 +53,8 @@ def bench(
     """
     if signatures < 0 or signatures == 1:
         raise InputError(f"a mean and its error need at least 2 signatures, not {signatures}")
-    configs = [Config(set, count, profile, board, control) for count in shares]
-    configs = list(dict.fromkeys([Config(set, profile="plain", board=board), *configs]))
+    configs = [Config(set, count, profile, board, control, memory) for count in shares]
+    configs = list(dict.fromkeys([Config(set, profile="plain", board=board, memory=memory), *configs]))
     build = build_firmware if hardware else build_fitting_firmware
     images = [build(config) for config in tqdm(configs, "building", leave=False, disable=None)]
     mu = _mu_accepted_at_once(set)
@@ -109,7 +110,7 @@ def _measure_totals(device: Device[Any], mu: bytes) -> Measurement:
         raise HushsignError(f"{config} made an invalid signature")
     image = Image(device.board.firmware.elf)
     return Measurement(
-        **vars(config),
+        **{name: value for name, value in vars(config).items() if name != "memory"},
         source="measured",
         keygen=keygen,
         one_attempt=one_attempt,

@@ -1,5 +1,6 @@
 """The emulated board, and the scope's serial bridge that leads to it."""
 
+import os
 import struct
 from typing import Self
 
@@ -82,13 +83,15 @@ class EmulatedBoard:
         self, firmware: Firmware, *, seed: int | None = None, rng_cycles: int = DEFAULT_RNG_CYCLES
     ) -> None:
         self.firmware = firmware
-        self.machine = Machine(Image(firmware.elf), rng_cycles)
+        chip, image = firmware.config.chip, Image(firmware.elf)
+        self.machine = Machine(image, chip, rng_cycles)
         self.machine.rng.seed(seed)
         self.scope = SerialBridge(self.machine)
-        chip, image = firmware.config.chip, self.machine.image
         self.machine.map(chip.flash, FLASH, _ERASED_FLASH)
         for region in chip.ram:
             self.machine.map(region, RAM, _POWER_ON_RAM)
+        for region, original in chip.mirrors:
+            self.machine.mirror(region, original)
         for segment in image.segments:
             if segment.data:
                 self.machine.write(segment.load_address, segment.data)
@@ -118,11 +121,13 @@ def emulate(
     """Start an emulated board, building its firmware if need be.
 
     Its RNG yields a word every `rng_cycles` cycles, from the operating system's entropy.
+    A chip without one is seeded from there.
     A `seed` makes the words reproducible: use one for experiments only, never for real keys.
     """
     if isinstance(firmware, Config):
         firmware = build_firmware(firmware)
-    return Device(EmulatedBoard(firmware, seed=seed, rng_cycles=rng_cycles))
+    board = EmulatedBoard(firmware, seed=seed, rng_cycles=rng_cycles)
+    return Device(board, os.urandom if seed is None else np.random.default_rng(seed).bytes)
 
 
 def snapshot_operation(device: Device[EmulatedBoard], name: str, data: bytes) -> Snapshot:

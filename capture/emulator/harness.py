@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from hushsign.capture.config import KIB, Region
+from hushsign.capture.chips import BOARDS, KIB, Region
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.machine import FLASH, LR, MAX_CYCLES, RAM, SP, Machine
 from hushsign.capture.emulator.records import Profile
@@ -35,14 +35,21 @@ class Result(NamedTuple):
 class Harness:
     """An ELF file loaded where it was linked, with no start-up code run.
 
-    Its variables are initialised; the FPU, the DWT and the STM32F4's RNG are on.
+    Its variables are initialised; the FPU, the DWT and the RNG are on. The peripherals are those
+    of `board`, and the processor is `cpu` or else the one that the file was built for.
     """
 
     def __init__(
-        self, elf: Path | str, *, seed: int | None = None, rng_cycles: int = DEFAULT_RNG_CYCLES
+        self,
+        elf: Path | str,
+        *,
+        board: str = "stm32f4",
+        cpu: str | None = None,
+        seed: int | None = None,
+        rng_cycles: int = DEFAULT_RNG_CYCLES,
     ) -> None:
         image = Image(elf)
-        self.machine = Machine(image, rng_cycles)
+        self.machine = Machine(image, BOARDS[board], rng_cycles, cpu or image.cpu)
         self.machine.rng.seed(seed)
         for region in _pages(image):
             # Stores to executable memory are slow, so only memory with code is executable.

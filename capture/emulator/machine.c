@@ -238,7 +238,7 @@ size_t machine_shared_bytes(void)
     return sizeof(machine_shared);
 }
 
-machine *machine_open(void)
+machine *machine_open(const char *family)
 {
     machine *m = calloc(1, sizeof *m);
     /* UC_MODE_MCLASS would select a Cortex-M33 whatever model is asked for. */
@@ -252,7 +252,10 @@ machine *machine_open(void)
     uc_hook_add(m->engine, &hook, UC_HOOK_CODE, (void *)on_instruction, m, 1, 0);
     uc_hook_add(m->engine, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access, m, 1, 0);
     cortex_m_attach(m);
-    stm32f4_attach(m);
+    if (!chip_attach(m, family)) {
+        machine_close(m);
+        return NULL;
+    }
     return m;
 }
 
@@ -270,7 +273,7 @@ uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissio
 void machine_reset_peripherals(machine *m, bool running)
 {
     cortex_m_reset(m, running);
-    stm32f4_reset(m, running);
+    chip_reset(m, running);
 }
 
 void machine_enter(machine *m, uint32_t address)

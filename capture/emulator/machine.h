@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <unicorn/unicorn.h>
 
+#include "registers.h"
+
 enum {
     CHECK_NONE,
     CHECK_HALFWORD,
@@ -111,13 +113,7 @@ typedef struct {
     uint64_t counted_until;
 } core_registers;
 
-typedef struct {
-    uint32_t rcc_cr, rcc_pllcfgr, rcc_cfgr, ahb1enr, ahb2enr, apb2enr, flash_acr;
-    uint32_t moder, ospeedr, pupdr, afrh, odr;
-    uint32_t usart_cr1, usart_brr, empty_polls;
-    uint32_t rng_cr, rng_latched;
-    uint64_t rng_ready_at;
-} stm32f4_registers;
+typedef struct chip_model chip_model;
 
 typedef struct {
     machine_shared shared;
@@ -133,12 +129,17 @@ typedef struct {
     uint64_t charged_until;
 
     core_registers core;
-    stm32f4_registers chip;
+    const chip_model *model;
+    union {
+        stm32_registers stm32;
+        sam4s_registers sam4s;
+    };
+    uint32_t empty_polls;
 } machine;
 
 /* Called from Python. */
 size_t machine_shared_bytes(void);
-machine *machine_open(void);
+machine *machine_open(const char *family);
 void machine_close(machine *m);
 uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissions, void *memory);
 uint32_t machine_register(machine *m, int id);
@@ -160,8 +161,8 @@ void profile_enter(machine *m, const instruction *to, uint32_t return_address, b
 
 void cortex_m_attach(machine *m);
 void cortex_m_reset(machine *m, bool running);
-void stm32f4_attach(machine *m);
-void stm32f4_reset(machine *m, bool running);
+bool chip_attach(machine *m, const char *family);
+void chip_reset(machine *m, bool running);
 
 static inline uint32_t address_of(const machine *m, const instruction *entry)
 {

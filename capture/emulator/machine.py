@@ -1,4 +1,4 @@
-"""A Cortex-M4 with the STM32F4's peripherals, counting cycles."""
+"""A Cortex-M3 or M4 with one chip's peripherals, counting cycles."""
 
 import weakref
 from collections.abc import Iterable, Iterator
@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from unicorn import arm_const, unicorn_const
 
-from hushsign.capture.config import BAUD, CLOCK_HZ, Region
+from hushsign.capture.chips import Chip, Region
+from hushsign.capture.config import BAUD, CLOCK_HZ
 from hushsign.capture.emulator import native
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.native import Stop
 from hushsign.capture.emulator.records import (
-    STM32F4_PERIPHERALS,
     Call,
     FunctionCost,
     Memory,
@@ -38,13 +38,18 @@ _FIRST_LOG_ROWS = 1024
 
 
 class Machine:
-    """Runs `image` once its memories are mapped and a function is entered."""
+    """Runs `image` once its memories are mapped and a function is entered.
 
-    def __init__(self, image: Image, rng_cycles: int = DEFAULT_RNG_CYCLES) -> None:
-        self.image, self.cpu = image, image.cpu
+    The processor is the `cpu` given, or else the chip's.
+    """
+
+    def __init__(
+        self, image: Image, chip: Chip, rng_cycles: int = DEFAULT_RNG_CYCLES, cpu: str | None = None
+    ) -> None:
+        self.image, self.chip, self.cpu = image, chip, cpu or chip.cpu
         self._table = timing_table(image, self.cpu)
         self._native = native.library()
-        self._handle = self._native.machine_open()
+        self._handle = self._native.machine_open(chip.family.encode())
         if not self._handle:
             raise EmulatorError("Unicorn could not start")
         self._memory: dict[Region, tuple[NDArray[np.uint8], int]] = {}
@@ -73,6 +78,11 @@ class Machine:
         if self._native.machine_map(self._handle, *region, permissions, content.ctypes.data):
             raise InputError(f"the memory at {region.start:#010x} overlaps another")
         self._memory[region] = content, permissions
+
+    def mirror(self, region: Region, original: int) -> None:
+        """Let the RAM at `original` appear in `region` too."""
+        content = self._view(original, region.size)
+        self._native.machine_map(self._handle, *region, RAM, content.ctypes.data)
 
     def reset_peripherals(self, *, running: bool) -> None:
         """Reset the peripherals; `running` leaves RNG, trigger, DWT and FPU switched on."""
@@ -147,7 +157,7 @@ class Machine:
                 for region, (content, permissions) in self._memory.items()
             ),
             cpu=self.cpu,
-            peripherals=STM32F4_PERIPHERALS,
+            chip=self.chip,
         )
 
     def restore(self, snapshot: Snapshot) -> None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from hushsign.capture.chips import Chip
+
 
 class Memory(NamedTuple):
     """The content of one flash or RAM region."""
@@ -11,29 +13,6 @@ class Memory(NamedTuple):
     start: int
     data: bytes
     writable: bool
-
-
-class Peripherals(NamedTuple):
-    """The registers that an operation touches, and the values that matter there."""
-
-    rng_status: int
-    rng_ready: int
-    rng_data: int
-    trigger: int
-    trigger_high: int
-    trigger_low: int
-    cycle_counter: int
-
-
-STM32F4_PERIPHERALS = Peripherals(
-    rng_status=0x5006_0804,
-    rng_ready=1,
-    rng_data=0x5006_0808,
-    trigger=0x4002_0018,
-    trigger_high=1 << 12,
-    trigger_low=1 << 28,
-    cycle_counter=0xE000_1004,
-)
 
 
 @dataclass(frozen=True)
@@ -46,7 +25,7 @@ class Snapshot:
     fpu: tuple[int, ...]
     memory: tuple[Memory, ...] = field(repr=False)
     cpu: str
-    peripherals: Peripherals
+    chip: Chip
 
 
 class FunctionCost(NamedTuple):

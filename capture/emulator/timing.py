@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hushsign.capture.build import cached, digest
+from hushsign.capture.cache import cached, digest
 from hushsign.capture.emulator.image import Image, Instruction
 from hushsign.capture.errors import InputError
 

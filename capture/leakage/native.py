@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from cffi import FFI
 
-from hushsign.capture.build import build_native, digest
+from hushsign.capture.build import build_native
+from hushsign.capture.cache import digest
 
 LANES = 256
 """Traces in a full pass. A batch of any size works; multiples of this are fastest."""

@@ -1,12 +1,18 @@
-/* What the target application needs from a chip. Each chip family implements it in one file. */
+/* What the target application needs from a chip. The board's .mk file names who provides it. */
 #ifndef BOARDS_BOARD_H
 #define BOARDS_BOARD_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "hushsign.h"
 
-/* Sets up the clock, the serial line, the trigger pin and the RNG, before variables exist. */
+/* The scope supplies the clock. */
+#define BOARD_CLOCK_HZ   7372800
+#define BOARD_BAUD       230400
+#define BOARD_SEED_BYTES 32
+
+/* Sets up the clocks, the serial line and the trigger pin, before variables exist. */
 void board_init(void);
 
 uint8_t board_receive(void);
@@ -17,9 +23,11 @@ void board_trigger_low(void);
 /* Cycles from the last rise of the trigger to its fall. */
 uint32_t board_trigger_cycles(void);
 
-/* The RNG's registers, for the library to read. */
+/* The RNG's registers or, on a chip that has none, a generator that the host seeds. */
 extern const hushsign_entropy board_entropy;
-/* Restarts the RNG if it has reported an error. */
-void board_recover_entropy(void);
+/* Readies that source for one command; false if it is still waiting for a seed. */
+bool board_prepare_entropy(void);
+/* False on a chip with an RNG, which takes no seed. */
+bool board_seed_entropy(const uint8_t seed[BOARD_SEED_BYTES]);
 
 #endif

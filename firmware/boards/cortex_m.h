@@ -1,4 +1,4 @@
-/* Registers that every Cortex-M3 and M4 has. */
+/* What every Cortex-M3 and M4 has. */
 #ifndef BOARDS_CORTEX_M_H
 #define BOARDS_CORTEX_M_H
 
@@ -6,21 +6,21 @@
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 
-#define DWT_CTRL   REGISTER(0xE0001000)
 #define DWT_CYCCNT REGISTER(0xE0001004)
-#define CPACR      REGISTER(0xE000ED88)
-#define DEMCR      REGISTER(0xE000EDFC)
 
-static inline void start_cycle_counter(void)
+/* Starts the cycle counter, and the FPU if the build uses one. */
+void cortex_m_init(void);
+
+extern uint32_t trigger_cycles;
+
+static inline void start_stopwatch(void)
 {
-    DEMCR |= 1U << 24; /* TRCENA */
-    DWT_CTRL |= 1U;    /* CYCCNTENA */
+    trigger_cycles = DWT_CYCCNT;
 }
 
-static inline void enable_fpu(void)
+static inline void stop_stopwatch(void)
 {
-    CPACR |= 0xFU << 20; /* full access to CP10 and CP11 */
-    __asm__ volatile("dsb\n\tisb" ::: "memory");
+    trigger_cycles = DWT_CYCCNT - trigger_cycles;
 }
 
 #endif

@@ -1,7 +1,9 @@
-/* The layout for every board. The board's script names the regions FLASH, STATIC and WORKSPACE. */
+/* The layout for every board. The board's script names the regions FLASH, STACK, WORKSPACE
+ * and STATIC. */
 ENTRY(reset_handler)
 
-STACK_BYTES = 6K;
+/* The library wipes 2,048 bytes below its caller. tests/board/test_boards.py holds the rest. */
+STACK_BYTES = 2816;
 
 SECTIONS
 {
@@ -20,11 +22,13 @@ SECTIONS
         stack_limit = .;
         . += STACK_BYTES;
         stack_top = .;
-    } > STATIC
+    } > STACK
+
+    .result (NOLOAD) : ALIGN(8) { *(.bss.library_result) } > STACK
 
     .workspace (NOLOAD) : ALIGN(8) {
         workspace_start = .;
-        *(.bss.target_workspace)
+        *(.bss.overlay)
         workspace_end = .;
     } > WORKSPACE
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "boards/board.h"
+#include "boards/cortex_m.h"
 
 /* Placed by sections.ld. */
 extern uint8_t stack_top[], data_image[], data_start[], data_end[];
@@ -13,6 +14,7 @@ int main(void);
 /* NOLINTNEXTLINE(misc-use-internal-linkage): the linker script names it as the entry */
 void reset_handler(void)
 {
+    cortex_m_init();
     board_init();
     memcpy(data_start, data_image, (uintptr_t)data_end - (uintptr_t)data_start);
     memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);

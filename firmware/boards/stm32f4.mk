@@ -1,2 +1,2 @@
 CPU := cortex-m4f
-BOARD_DRIVER := firmware/boards/stm32f4.c
+BOARD_DRIVERS := stm32.c stm32f2_f4.c stm32_rng.c

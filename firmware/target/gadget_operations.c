@@ -12,7 +12,7 @@
 #include "masking/convert.h"
 #include "masking/sparse.h"
 #include "order.h"
-#include "target/operation.h"
+#include "target/state.h"
 
 enum {
     MINIMAL_BITS = 3, /* the fewest in which a carry meets a carry */
@@ -36,7 +36,7 @@ typedef struct {
     };
 } scratch;
 
-_Static_assert(sizeof(scratch) <= sizeof(hushsign_workspace), "the workspace is too small");
+_Static_assert(sizeof(scratch) <= TARGET_SCRATCH_BYTES, "the workspace is too small");
 
 #define PLANES(count) ((count) * sizeof(hs_plane))
 #define SHARED(bytes) ((bytes) * HS_SHARES)

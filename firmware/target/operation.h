@@ -7,19 +7,18 @@
 #include "boards/board.h"
 #include "hushsign.h"
 
-typedef struct {
-    uint8_t public_key[HUSHSIGN_PUBLIC_KEY_BYTES];
-    hushsign_key key;
-} target_key_pair;
+/* A public key, then the stored part of its private key. */
+#define TARGET_KEY_PAIR_BYTES (HUSHSIGN_PUBLIC_KEY_BYTES + HUSHSIGN_STORED_KEY_BYTES)
 
 /* Also holds a polynomial of 32-bit coefficients in every share, and one to spare. */
-#define TARGET_BUFFER_BYTES (sizeof(target_key_pair) + (sizeof(uint8_t[256]) * HUSHSIGN_SHARES))
+#define TARGET_BUFFER_BYTES (TARGET_KEY_PAIR_BYTES + (sizeof(uint8_t[256]) * HUSHSIGN_SHARES))
 
 typedef struct {
     const char *name;
     uint32_t input_bytes, output_bytes;
     /* Calls board_trigger_high and board_trigger_low around the measured part, and returns 0 or
-     * a hushsign error. All buffers are 8-aligned; it may overwrite its input. */
+     * a hushsign error. All buffers are 8-aligned; it may overwrite its input. Only the first
+     * TARGET_SCRATCH_BYTES of the workspace are clear of the other two; see state.h. */
     int (*run)(void *output, void *input, const hushsign_entropy *entropy, void *workspace);
 } target_operation;
 
@@ -30,9 +29,6 @@ typedef struct {
     static const target_operation operation_##function                                             \
         __attribute__((used, section("target_operations"), aligned(sizeof(void *)))) = {           \
             name, input_bytes, output_bytes, function}
-
-extern uint8_t target_input[TARGET_BUFFER_BYTES];
-extern uint8_t target_output[TARGET_BUFFER_BYTES];
 
 /* Runs one operation from target_input to target_output. The lab's traces start at its entry. */
 int target_run_operation(const target_operation *operation);

@@ -1,28 +1,97 @@
-/* Whole key generation and signing as operations, from shares that the host supplies. */
-#include "target/operation.h"
+#include "target/signer_operations.h"
+
+#include <string.h>
+
+#include "core/wipe.h"
+#include "target/handlers.h"
+#include "target/state.h"
 
 typedef struct {
-    hushsign_key key;
+    uint8_t key[HUSHSIGN_STORED_KEY_BYTES];
     uint8_t mu[HUSHSIGN_MU_BYTES];
     hushsign_seed rnd;
 } sign_input;
 
+/* A share left there could meet its fellow when the library overwrites it. */
+static void erase_input(void)
+{
+    hs_wipe(overlay.input, sizeof overlay.input);
+}
+
+void target_forget_key(void)
+{
+    hs_wipe(&session.key, sizeof session.key);
+    session.has_key = false;
+    session.message = NO_MESSAGE;
+}
+
+int target_take_key(void)
+{
+    target_forget_key();
+    memcpy(&session.key, overlay.input, HUSHSIGN_STORED_KEY_BYTES);
+    erase_input();
+    int result = HUSHSIGN_DERIVED_WORDS > 0
+                     ? hushsign_key_import(&session.key, target_entropy(), &overlay.workspace)
+                     : HUSHSIGN_OK;
+    session.has_key = result == HUSHSIGN_OK;
+    return result;
+}
+
+const hushsign_seed *target_take_seed(const void *shares)
+{
+    memcpy(&session.seed, shares, sizeof session.seed);
+    return &session.seed;
+}
+
+int target_make_key(const hushsign_seed *seed)
+{
+    const hushsign_entropy *entropy = target_entropy();
+    erase_input();
+    target_forget_key();
+    board_trigger_high();
+    int result = hushsign_keygen(library_result, &session.key, seed, entropy, &overlay.workspace);
+    board_trigger_low();
+    hs_wipe(&session.seed, sizeof session.seed);
+    session.has_key = result == HUSHSIGN_OK;
+    memcpy(overlay.output, library_result, HUSHSIGN_PUBLIC_KEY_BYTES);
+    memcpy(&overlay.output[HUSHSIGN_PUBLIC_KEY_BYTES], &session.key, HUSHSIGN_STORED_KEY_BYTES);
+    return result;
+}
+
+int target_make_signature(const hushsign_seed *rnd)
+{
+    const hushsign_entropy *entropy = target_entropy();
+    erase_input();
+    board_trigger_high();
+    int result = hushsign_sign_mu(library_result, &session.key, session.mu, rnd, entropy,
+                                  &overlay.workspace);
+    board_trigger_low();
+    hs_wipe(&session.seed, sizeof session.seed);
+    memcpy(overlay.output, library_result, HUSHSIGN_SIGNATURE_BYTES);
+    return result;
+}
+
 static int run_sign(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {
-    sign_input *in = input;
-    board_trigger_high();
-    int result = hushsign_sign_mu(output, &in->key, in->mu, &in->rnd, entropy, workspace);
-    board_trigger_low();
+    (void)output, (void)entropy, (void)workspace;
+    const sign_input *in = input;
+    const hushsign_seed *rnd = target_take_seed(&in->rnd);
+    memcpy(session.mu, in->mu, sizeof session.mu);
+    int result = target_take_key();
+    if (result == HUSHSIGN_OK) {
+        result = target_make_signature(rnd);
+    }
+    hs_wipe(&session.seed, sizeof session.seed);
+    target_forget_key();
     return result;
 }
 TARGET_OPERATION("sign", run_sign, sizeof(sign_input), HUSHSIGN_SIGNATURE_BYTES);
 
 static int run_keygen(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {
-    target_key_pair *pair = output;
-    board_trigger_high();
-    int result = hushsign_keygen(pair->public_key, &pair->key, input, entropy, workspace);
-    board_trigger_low();
+    (void)output, (void)entropy, (void)workspace;
+    int result = target_make_key(target_take_seed(input));
+    target_forget_key();
     return result;
 }
-TARGET_OPERATION("keygen", run_keygen, sizeof(hushsign_seed), sizeof(target_key_pair));
+TARGET_OPERATION("keygen", run_keygen, sizeof(hushsign_seed), TARGET_KEY_PAIR_BYTES);

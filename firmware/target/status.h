@@ -16,7 +16,8 @@ typedef enum {
     STATUS_BAD_KEY = 21,
     STATUS_RNG_FAILED = 22,
     STATUS_INVALID_SIGNATURE = 23,
-    STATUS_OPERATION_FAILED = 24
+    STATUS_OPERATION_FAILED = 24,
+    STATUS_NOT_SEEDED = 32
 } target_status;
 
 #endif

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from hushsign.capture.build import CROSS_COMPILER
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.emulator.harness import Harness
+from hushsign.capture.toolchain import CROSS_COMPILER
 
 
 @pytest.fixture

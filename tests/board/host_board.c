@@ -38,6 +38,13 @@ uint32_t board_trigger_cycles(void)
     return 0;
 }
 
-void board_recover_entropy(void)
+bool board_prepare_entropy(void)
 {
+    return true;
+}
+
+bool board_seed_entropy(const uint8_t seed[BOARD_SEED_BYTES])
+{
+    (void)seed;
+    return false;
 }

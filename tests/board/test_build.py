@@ -7,8 +7,10 @@ from dataclasses import replace
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_87
 
-from hushsign.capture import build
-from hushsign.capture.config import BOARDS, LARGE_RAM_BOARD, Config
+from hushsign.capture import build, toolchain
+from hushsign.capture.cache import cached
+from hushsign.capture.chips import BOARDS, LARGE_RAM_BOARD
+from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import EmulatedBoard, emulate
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.errors import BuildError, DoesNotFitError, InputError
@@ -55,7 +57,7 @@ def test_sources_and_cache_may_be_anywhere(cache, tmp_path, monkeypatch):
     config = Config(44, profile="plain")
     image = Image(build.build_firmware(config).elf)
     file, line = image.source_line(image.symbol("board_send").address)
-    assert file == "firmware/boards/stm32f4.c"
+    assert file == "firmware/boards/stm32.c"
     assert "TXE" in (root / file).read_text().splitlines()[line - 1]
 
     (root / "firmware/signer/probe/workspace_size.c").write_text("#error edited\n")
@@ -64,7 +66,7 @@ def test_sources_and_cache_may_be_anywhere(cache, tmp_path, monkeypatch):
 
 
 def test_a_build_too_large_says_by_how_much_and_runs_on_the_large_part():
-    config = Config(87, shares=8)
+    config = Config(87, shares=8, memory="fast")
     with pytest.raises(DoesNotFitError, match="bytes of SRAM") as caught:
         build.build_firmware(config)
     firmware = build.build_fitting_firmware(config)
@@ -72,7 +74,7 @@ def test_a_build_too_large_says_by_how_much_and_runs_on_the_large_part():
 
     image, (sram, ccm) = Image(firmware.elf), BOARDS[config.board].ram
     missing = image.symbol("workspace_end").address - sram.end
-    missing += max(image.symbol("data_end").address - ccm.end, 0)
+    missing += max(image.symbol("bss_end").address - ccm.end, 0)
     assert caught.value.missing_bytes == missing
     assert emulate(firmware).keygen(bytes(32)).public_key == ML_DSA_87.key_derive(bytes(32))[0]
 
@@ -90,10 +92,10 @@ def test_concurrent_callers_produce_once_and_a_failure_leaves_nothing(cache):
         (folder / "product").write_text("whole")
 
     def fetch(_):
-        return (build.cached("kind", "key", produce) / "product").read_text()
+        return (cached("kind", "key", produce) / "product").read_text()
 
     with pytest.raises(BuildError):
-        build.cached("kind", "key", fail)
+        cached("kind", "key", fail)
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(fetch, range(4))) == {"whole"}
     assert len(produced) == 1
@@ -109,6 +111,6 @@ def test_a_native_helper_follows_its_header(cache, tmp_path):
 
 def test_a_missing_compiler_gives_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    build._version.cache_clear()
+    toolchain.tool_version.cache_clear()
     with pytest.raises(BuildError, match=r"gcc is not installed; run: .* install .*gcc-arm"):
         build.build_firmware(Config())

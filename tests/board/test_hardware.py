@@ -11,7 +11,8 @@ import pytest
 
 from hushsign.capture import hardware
 from hushsign.capture.build import build_firmware
-from hushsign.capture.config import LARGE_RAM_BOARD, Config
+from hushsign.capture.chips import LARGE_RAM_BOARD
+from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import EmulatedBoard
 from hushsign.capture.errors import HardwareError, InputError, LinkError, TargetError
 from hushsign.capture.protocol import import_chipwhisperer

@@ -24,11 +24,12 @@ def serve(tmp_path_factory):
     options = ["CPU=host", "SET=44", "PROFILE=plain", "SANITIZE=1", "EXTRA_CFLAGS=-O1"]
     library = ["make", "-s", "-f", "firmware/lib.mk", *options, f"OUT={out}"]
     subprocess.run(library, cwd=SOURCE_ROOT, check=True)
-    names = ("main", "simpleserial", "commands", "signer_operations")
-    sources = [f"firmware/target/{name}.c" for name in names]
+    kernels = {"gadget_operations", "plain_operations"}
+    sources = [path for path in SOURCE_ROOT.glob("firmware/target/*.c") if path.stem not in kernels]
     flags = ["-std=c11", "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-fno-strict-aliasing"]
     flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    flags += ["-Ifirmware", f"-I{out}/include", "-o", out / "target"]
+    flags += ["-I.", "-Ifirmware", "-Ifirmware/signer/plain", "-Ifirmware/core/portable"]
+    flags += [f"-I{out}/include", "-o", out / "target"]
     board = Path(__file__).with_name("host_board.c")
     link = ["cc", *flags, *sources, board, out / "libhushsign.a"]
     subprocess.run(link, cwd=SOURCE_ROOT, check=True)
@@ -147,7 +148,7 @@ def test_every_random_frame_gets_exactly_one_status(serve):
     frames = []
     for _ in range(1000):
         data = rng.randbytes(rng.choice([0, 0, 0, 4, 64, rng.randrange(250)]))
-        frame = request(rng.choice("vwiludkgbmhscotn?"), data, rng.choice([0, 0, 1, 2, 255]))
+        frame = request(rng.choice("vwiludkgbmhscotnx?"), data, rng.choice([0, 0, 1, 2, 255]))
         damaged = bytearray(frame)
         damaged[rng.randrange(len(frame))] = rng.randrange(256)
         inputs = upload(rng.randbytes(rng.choice([32, 1312, 2560, 2656, 3732])))

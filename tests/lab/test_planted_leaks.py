@@ -7,11 +7,11 @@ import pytest
 
 from hushsign.analysis.traces import ArrayTraces
 from hushsign.analysis.tvla import assess
-from hushsign.capture.build import CROSS_COMPILER
 from hushsign.capture.campaign import site_table
 from hushsign.capture.emulator.harness import Harness
 from hushsign.capture.emulator.machine import LR, SP
 from hushsign.capture.leakage import Component, Replay
+from hushsign.capture.toolchain import CROSS_COMPILER
 
 TRACES = 512
 PROLOGUE = [".syntax unified", ".thumb", ".data", "cells: .space 16", ".size cells, 16", ".text"]

@@ -1,0 +1,12 @@
+/* STM32F303RC. The key all but fills the CCM. */
+MEMORY
+{
+    FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 256K
+    SRAM (rw)  : ORIGIN = 0x20000000, LENGTH = 40K
+    CCM (rw)   : ORIGIN = 0x10000000, LENGTH = 8K
+}
+REGION_ALIAS("STACK", SRAM);
+REGION_ALIAS("WORKSPACE", SRAM);
+REGION_ALIAS("STATIC", CCM);
+
+INCLUDE firmware/boards/sections.ld

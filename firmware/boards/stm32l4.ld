@@ -1,0 +1,11 @@
+/* STM32L443RC. The 16K of SRAM2 also appear straight after the 48K of SRAM1. */
+MEMORY
+{
+    FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 256K
+    SRAM (rw)  : ORIGIN = 0x20000000, LENGTH = 64K
+}
+REGION_ALIAS("STACK", SRAM);
+REGION_ALIAS("WORKSPACE", SRAM);
+REGION_ALIAS("STATIC", SRAM);
+
+INCLUDE firmware/boards/sections.ld
