@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hushsign.capture.chips import CYCLE_COUNTER
 from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.errors import InputError
 from hushsign.capture.leakage import oracle
@@ -31,6 +32,8 @@ MAX_INSTRUCTIONS = 200_000_000
 
 _OPENING = "hs_open_shares"
 _CYCLE_COUNT = "trigger_cycles"
+# On a chip without an RNG, this stands in for it: each trace has its own, and it is secret.
+_GENERATOR = "generator_state"
 _NO_ADDRESS = 1
 _VIOLATIONS = {
     c.VIOLATION_BRANCH: "branch",
@@ -76,6 +79,7 @@ class Replay:
             ],
         )
         self._ports = _ports(snapshot)
+        self._generator = self._program.image.symbols.get(_GENERATOR)
         opening = self._program.image.symbols.get(_OPENING)
         self._template = ffi.new(
             "replay_job *",
@@ -200,7 +204,8 @@ class Replay:
     ) -> list[Violation]:
         """Follow the secrets, each a place, offset and length, and the RNG through one trace."""
         job = self._single_job(inputs, trace)
-        job.mark_secret(secrets)
+        generator = [(_GENERATOR, 0, self._generator.size)] if self._generator else []
+        job.mark_secret([*secrets, *generator])
         (found,) = job.run("violations")
         return [
             Violation(_VIOLATIONS[kind], self.site(address), count)
@@ -228,6 +233,10 @@ class Replay:
                 )
 
     def _job(self, inputs: Inputs, first_trace: int) -> Job:
+        if self._generator and 0 <= first_trace < 1 << 63:
+            traces = max(map(len, inputs.values()), default=1)
+            states = oracle.generator_states(self._key, first_trace, traces, self._generator.size)
+            inputs = {**inputs, _GENERATOR: states}
         return Job(self._template, self.snapshot, self._program, inputs, first_trace)
 
     def _single_job(self, inputs: Inputs, trace: int) -> Job:
@@ -238,17 +247,15 @@ class Replay:
 
 
 def _ports(snapshot: Snapshot) -> Any:
-    chip = snapshot.peripherals
-    return ffi.new(
-        "port[]",
-        [
-            (c.PORT_CONSTANT, chip.rng_status, chip.rng_ready),
-            (c.PORT_RNG, chip.rng_data, 0),
-            (c.PORT_CONSTANT, chip.cycle_counter, 0),
-            (c.PORT_TRIGGER_LOW, chip.trigger, chip.trigger_low),
-            (c.PORT_TRIGGER_HIGH, chip.trigger, chip.trigger_high),
-        ],
-    )
+    chip = snapshot.chip
+    ports = [
+        (c.PORT_CONSTANT, CYCLE_COUNTER, 0),
+        (c.PORT_TRIGGER_LOW, *chip.trigger_low),
+        (c.PORT_TRIGGER_HIGH, *chip.trigger_high),
+    ]
+    if chip.rng:
+        ports += [(c.PORT_CONSTANT, *chip.rng.ready), (c.PORT_RNG, chip.rng.data, 0)]
+    return ffi.new("port[]", ports)
 
 
 def _check_window(window: range, columns: int) -> None:
