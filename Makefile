@@ -2,7 +2,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 UV := build/bootstrap/bin/uv
 
-.PHONY: help setup demo test bench leakage lib lock
+.PHONY: help setup demo test bench leakage faults lib lock
 
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 14
@@ -23,8 +23,12 @@ test: setup ## run the tests; HUSHSIGN_VECTORS names the folder of published vec
 bench: setup ## measure the figures of docs/benchmarks.md again, and flag any that grew
 	@$(BIN)/python tools/benchmarks.py $(if $(UPDATE),--update) docs/benchmarks.md out/bench
 
-leakage: setup ## run every leakage test and its controls
+leakage: setup ## run every leakage test and its controls, and write docs/leakage-results.md
 	$(BIN)/hushsign leakage --out out/leakage --force
+	cp out/leakage/leakage-results.md docs/
+
+faults: setup ## run the fault campaign and its control, and write the figures of docs/faults.md
+	@$(BIN)/python tools/faults.py docs/faults.md
 
 lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, OUT=
 	@$(MAKE) --no-print-directory -f firmware/lib.mk

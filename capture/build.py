@@ -68,6 +68,11 @@ def build_fitting_firmware(config: Config) -> Firmware:
     return build_firmware(replace(config, board=LARGE_RAM_BOARD))
 
 
+def build_library_image(config: Config) -> Path:
+    """Return the library linked on its own, with the strategy that the board would get."""
+    return Builder().library_image(config)
+
+
 def build_native(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
     """Compile host C files into a shared library and return its path, for ctypes.
 
@@ -113,6 +118,12 @@ class Builder:
                     candidate, folder.name, folder / "target.elf", folder / "target.hex"
                 )
         return shortfall
+
+    def library_image(self, config: Config) -> Path:
+        """Return the ELF file of the library alone, which no board's memory limits."""
+        *faster, smallest = _candidates(config)
+        chosen = next((each for each in faster if not self._ram_shortfall(each)), smallest)
+        return self._goal("library-image", chosen) / "target.elf"
 
     def alternatives(self, config: Config) -> list[str]:
         """Describe the changes, one at a time, after which `config` would have enough RAM."""

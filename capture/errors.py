@@ -56,6 +56,7 @@ class Status(IntEnum):
     RNG_FAILED = 22
     INVALID_SIGNATURE = 23
     OPERATION_FAILED = 24
+    FAULT_DETECTED = 25
     NOT_SEEDED = 32
 
 
@@ -80,7 +81,8 @@ _REASONS = {
     Status.NO_KEY: "no key is loaded",
     Status.NO_MESSAGE: "no message was sent",
     Status.CONTEXT_TOO_LONG: "a context holds at most 255 bytes",
-    Status.BAD_KEY: "the private key has a coefficient out of range",
+    Status.BAD_KEY: "the private key has a coefficient out of range, or contradicts itself",
+    Status.FAULT_DETECTED: "its checks found a fault or a corrupt key; load the key again",
     Status.RNG_FAILED: "its random number generator failed",
     Status.INVALID_SIGNATURE: "the signature is not valid",
     Status.OPERATION_FAILED: "the operation failed",

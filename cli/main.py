@@ -13,7 +13,18 @@ from hushsign.cli.status import Exit
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args) -> Exit`. Its
 # docstring is its help. It imports NumPy and the like inside `run`, to keep --help quick.
-COMMANDS = ("keygen", "sign", "verify", "bench", "capture", "tvla", "leakage", "build", "flash")
+COMMANDS = (
+    "keygen",
+    "sign",
+    "verify",
+    "bench",
+    "capture",
+    "tvla",
+    "leakage",
+    "faults",
+    "build",
+    "flash",
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="hushsign",
         description=__doc__,
-        epilog="Exit status: 0 success, 1 invalid signature or leak found, 2 error.",
+        epilog="Exit status: 0 success, 1 invalid signature, leak or dangerous fault, 2 error.",
     )
     parser.add_argument("--version", action="version", version=f"hushsign {version('hushsign')}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

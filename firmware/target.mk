@@ -45,3 +45,11 @@ $(BUILD)/target.elf: $(TARGET_OBJECTS) $(LIB_ARCHIVE) always
 		$(BUILD)/name.c $(TARGET_OBJECTS) $(LIB_ARCHIVE) -o $@
 
 -include $(TARGET_OBJECTS:.o=.d)
+
+# For the fault injector: the library with no target around it, after 8 KiB of RAM for the stack.
+IMAGE_SOURCE := firmware/target/faults/library_image.c
+$(eval $(call compile_rule,$(IMAGE_SOURCE)))
+.PHONY: library-image
+library-image: $(call object_of,$(IMAGE_SOURCE)) $(LIB_ARCHIVE)
+	@$(LIB_CC) $(LIB_CFLAGS) -nostartfiles -Wl,--gc-sections,-e,library_image \
+		-Wl,-Ttext=0x08000000,-Tbss=0x20002000 $^ -o $(BUILD)/target.elf

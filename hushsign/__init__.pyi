@@ -1,5 +1,6 @@
 from .capture.config import Config as Config
 from .capture.errors import HushsignError as HushsignError
+from .capture.faults.campaign import faults as faults
 from .capture.keys import PrivateKey as PrivateKey
 from .capture.keys import PublicKey as PublicKey
 from .capture.keys import load_private_key as load_private_key

@@ -75,9 +75,8 @@ _PROTOTYPES = {
 }
 
 
-@cache
-def library() -> ctypes.CDLL:
-    """Return the C half, linked against the engine that the `unicorn` package installed."""
+def build_with_unicorn(name: str, source_folder: Path) -> ctypes.CDLL:
+    """Load a folder's C files, linked against the engine that the `unicorn` package installed."""
     package = distribution("unicorn")
     folder = Path(str(package.locate_file("unicorn")))
     engine = next(path for path in (folder / "lib").glob("libunicorn.*") if path.suffix != ".a")
@@ -86,8 +85,13 @@ def library() -> ctypes.CDLL:
         *("-isystem", str(folder / "include")),
         *(str(engine), f"-Wl,-rpath,{engine.parent}"),
     ]
-    sources = sorted(Path(__file__).parent.glob("*.c"))
-    native = ctypes.CDLL(str(build_native("machine", sources, flags)))
+    return ctypes.CDLL(str(build_native(name, sorted(source_folder.glob("*.c")), flags)))
+
+
+@cache
+def library() -> ctypes.CDLL:
+    """Return the C half."""
+    native = build_with_unicorn("machine", Path(__file__).parent)
     for name, (result, arguments) in _PROTOTYPES.items():
         function = getattr(native, name)
         function.restype, function.argtypes = result, arguments

@@ -23,6 +23,8 @@ target_status target_status_of(int result)
         return STATUS_RNG_FAILED;
     case HUSHSIGN_ERROR_KEY:
         return STATUS_BAD_KEY;
+    case HUSHSIGN_ERROR_FAULT:
+        return STATUS_FAULT_DETECTED;
     default:
         return STATUS_OPERATION_FAILED;
     }

@@ -1,0 +1,1 @@
+"""Injects single faults into the library's calls on an emulated core, and judges the results."""

@@ -1,0 +1,103 @@
+"""Runs a fault campaign."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
+
+import numpy as np
+from tqdm import tqdm
+
+from hushsign.capture.config import Config
+from hushsign.capture.errors import InputError
+from hushsign.capture.faults import selection
+from hushsign.capture.faults.cases import CASES, Bench
+from hushsign.capture.faults.injector import Fault, Recording
+from hushsign.capture.faults.judge import Judge
+from hushsign.capture.faults.report import FaultReport, Injection
+
+DEFAULT_SAMPLES = 1000
+MAX_SAMPLES = 10_000_000
+# How the sampled faults are shared out; any other case has a weight of 1.
+_WEIGHTS = {"sign/hedged": 16, "sign/deterministic": 16}
+
+
+def faults(
+    config: Config | None = None,
+    cases: Sequence[str] = ("*",),
+    *,
+    samples: int = DEFAULT_SAMPLES,
+    skips: bool = False,
+    seed: int = 0,
+    workers: int | None = None,
+) -> FaultReport:
+    """Inject single faults into the cases whose names match one of the patterns.
+
+    `samples` faults are drawn from `seed`. With `skips`, every distinct instruction of the control
+    logic and the checks is also skipped at its first and its last execution.
+    """
+    config = config or Config(profile="hardened")
+    if not 0 <= samples <= MAX_SAMPLES or not (samples or skips):
+        raise InputError(f"ask for the skips, or for 1 to {MAX_SAMPLES:,} sampled faults")
+    if config.control:
+        raise InputError("controls belong to leakage tests; the control here is the plain profile")
+    names = select_cases(cases)
+    weights = np.cumsum([0, *(_WEIGHTS.get(name, 1) for name in names)])
+    shares = np.diff(weights * samples // weights[-1]).tolist()
+    bench, injections = Bench(config), list[Injection]()
+    with ThreadPoolExecutor(workers or os.cpu_count()) as pool:
+        for name, count in zip(names, shares, strict=True):
+            if count or skips:
+                random = np.random.default_rng([seed, *name.encode()])
+                injections += _run_case(bench, name, count, skips, random, pool)
+    return FaultReport(config, seed, injections)
+
+
+def select_cases(patterns: Sequence[str]) -> list[str]:
+    if isinstance(patterns, str) or not patterns:
+        raise InputError("give the cases as a list of patterns")
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in CASES):
+            raise InputError(f"no case matches {pattern!r}: choose from {', '.join(CASES)}")
+    return [name for name in CASES if any(fnmatchcase(name, pattern) for pattern in patterns)]
+
+
+def _skips(name: str, recording: Recording) -> list[Fault]:
+    positions = selection.control_logic(recording)
+    if name.startswith("reject-"):
+        # Within the rejected attempt, the last execution is the one in the check that fails.
+        span = selection.rejection(recording)
+        positions = positions[(positions >= span.start) & (positions < span.stop)]
+    elif name.startswith("sign-mu/"):
+        # From here on it is the code of the cases sign/*.
+        positions = positions[positions < recording.calls("hs_profile_derive_nonce_seed")[0]]
+    return selection.skips(recording, positions)
+
+
+def _run_case(
+    bench: Bench,
+    name: str,
+    samples: int,
+    skips: bool,
+    random: np.random.Generator,
+    pool: ThreadPoolExecutor,
+) -> Iterator[Injection]:
+    case, image = CASES[name](bench), bench.program.image
+    skipped = _skips(name, case.recording) if skips else []
+    chosen = skipped + selection.sample(case.recording, samples, random)
+    text = {each.address: f"{each.mnemonic} {each.operands}".strip() for each in image.instructions}
+    verdicts = pool.map(Judge(bench, case), chosen)
+    shown = tqdm(verdicts, name, len(chosen), leave=False, unit=" faults", disable=None)
+    for index, (fault, verdict) in enumerate(zip(chosen, shown, strict=True)):
+        address = int(case.recording.trace[fault.position])
+        line = image.source_line(address)
+        yield Injection(
+            name,
+            index >= len(skipped),
+            str(fault),
+            fault.position,
+            text[address],
+            image.function_at(address),
+            f"{line[0]}:{line[1]}" if line else f"{address:#010x}",
+            *verdict,
+        )

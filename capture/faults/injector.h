@@ -1,0 +1,71 @@
+/* Runs a call in Unicorn with one fault. native.py mirrors these types. */
+#ifndef FAULTS_INJECTOR_H
+#define FAULTS_INJECTOR_H
+
+#include <stdint.h>
+
+enum {
+    CORE_REGISTERS = 16,
+    FPU_REGISTERS = 32,
+    REGISTERS = CORE_REGISTERS + FPU_REGISTERS + 1, /* the flags come last */
+    RND_WORDS = 8
+};
+
+/* What starts at a halfword of the code. */
+enum {
+    WIDE = 1,        /* a 32-bit instruction */
+    CONDITIONAL = 2, /* one inside an IT block */
+    LANDMARK = 4,    /* a function at whose entry checkpoints are taken */
+    USES_RND = 8,    /* the function whose third argument is the shares of rnd */
+    EXIT = 16        /* the caller */
+};
+
+typedef enum {
+    RUNNING,
+    PAUSED,
+    RETURNED,
+    REJOINED, /* the state is that of a checkpoint again, so the rest is the fault-free run */
+    CRASHED,
+    TIMED_OUT
+} ending;
+
+typedef struct {
+    uint32_t registers[REGISTERS];
+    uint32_t rnd[RND_WORDS]; /* as last seen at USES_RND */
+    uint64_t random;         /* the state of the RNG's stream */
+    uint64_t position;       /* instructions so far, but for those whose IT condition failed */
+    uint8_t *ram;
+} state;
+
+typedef struct {
+    const uint8_t *flash, *marks;
+    uint32_t flash_start, flash_bytes, ram_start, ram_bytes, rng_start, shares;
+} layout;
+
+typedef struct {
+    uint64_t position; /* of the instruction that is struck */
+    uint64_t approach; /* the same, or that of its IT instruction */
+    uint32_t address;
+    int32_t target;      /* a core register, or -1 to skip the instruction */
+    uint32_t keep, flip; /* the register becomes (value & keep) ^ flip first */
+} fault;
+
+typedef struct injector injector;
+
+/* The injector works on `current`, whose RAM it maps. NULL if Unicorn cannot start. */
+injector *injector_open(const layout *memory, state *current);
+void injector_close(injector *self);
+
+/* Goes on, one instruction at a time, up to a position outside any IT block. With a `trace`, each
+ * instruction's address is stored there, at its position. */
+ending injector_step(injector *self, uint64_t position, uint32_t *trace);
+
+/* Goes on to the fault and applies it. */
+ending injector_strike(injector *self, const fault *what);
+
+/* Goes on at full speed, through at most `code_bytes` of instructions, until the call returns, a
+ * checkpoint is rejoined or a block with one of the marks in `pause_at` starts. */
+ending injector_run(injector *self, const state *checkpoints, uint32_t count, int64_t code_bytes,
+                    uint32_t pause_at);
+
+#endif

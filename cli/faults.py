@@ -1,0 +1,70 @@
+"""Inject single faults on the emulated core; exit 1 if any outcome is dangerous.
+
+Dangerous is a forgery accepted, or success with anything but the FIPS 204 signature of an attempt
+that passes every check, under a full-entropy rnd (or zero, when deterministic).
+"""
+
+import argparse
+from collections import Counter
+
+from hushsign.capture.errors import InputError
+from hushsign.cli import options
+from hushsign.cli.experiment_options import add_workers_option
+from hushsign.cli.status import Exit, report
+
+_PLACES_SHOWN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        metavar="PATTERN",
+        help="calls to strike, as in 'verify/*' (default: all)",
+    )
+    parser.add_argument("--list", action="store_true", help="name the cases and run nothing")
+    parser.add_argument(
+        "--samples",
+        type=options.integer(0),
+        default=1000,
+        metavar="N",
+        help="random skips and register corruptions (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--skips",
+        action="store_true",
+        help="also skip each instruction of the control logic and the checks; takes minutes",
+    )
+    parser.add_argument("--seed", type=options.integer(0), default=0, help="(default: 0)")
+    add_workers_option(parser)
+    options.add_common_options(parser)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    from hushsign.capture.faults.campaign import faults, select_cases
+
+    if args.hardware:
+        raise InputError("faults are injected in the emulator only: drop --hardware")
+    cases = select_cases(args.cases or ["*"])
+    if args.list:
+        report(args, "\n".join(cases), {"cases": cases})
+        return Exit.OK
+    result = faults(
+        options.config_from(args),
+        cases,
+        samples=args.samples,
+        skips=args.skips,
+        seed=args.seed,
+        workers=args.workers,
+    )
+    lines = [f"{result.config}, emulated", "", result.table(), ""]
+    places = Counter(each.source for each in result.dangerous)
+    examples = {each.source: each for each in result.dangerous}
+    lines += [
+        f"{count:,} like {examples[place]}" for place, count in places.most_common(_PLACES_SHOWN)
+    ]
+    if len(places) > _PLACES_SHOWN:
+        lines.append(f"and {len(places) - _PLACES_SHOWN:,} more source lines; --json lists them")
+    lines.append(f"{len(result.dangerous):,} of {len(result.injections):,} faults were dangerous")
+    report(args, "\n".join(lines), result.to_dict())
+    return Exit.FINDING if result.dangerous else Exit.OK
