@@ -27,7 +27,7 @@ typedef struct {
 
 /* The HS_ETA_BITS planes of eta - s, from a SHAKE that is ready to squeeze (Algorithm 31).
  * Opens which nibbles are rejected, 256 at a time: they are independent of those kept.
- * Draws: the permutations, up to 32 P words for each 256 nibbles, and 80 P for eta = 2. */
+ * Draws: the permutations, up to 32 P words for each 256 nibbles, and 88 P for eta = 2. */
 void hs_sec_sample_eta(hs_sliced *fields, hs_masked_keccak *shake, hs_eta_scratch *scratch,
                        hs_masking *masking);
 

@@ -14,7 +14,7 @@
 void hs_sec_unmask(hs_plane *x, unsigned planes, hs_reason reason, hs_masks *masks);
 
 /* Opens one bit, whether all 256 bits of x are set, as a plane whose first word is all ones or
- * zero. Destroys x. Draws: 20 P words. */
+ * zero. Destroys x. Draws: 24 P words. */
 bool hs_sec_unmask_all(hs_plane *x, hs_reason reason, hs_masking *masking);
 
 /* The same for whether no bit of x is set. */

@@ -16,7 +16,8 @@ void hs_kernel_xor(uint32_t *z, const uint32_t *x, const uint32_t *y, unsigned s
 void hs_kernel_and(uint32_t *x, const uint32_t *y, const uint32_t *masks);
 void hs_kernel_or(uint32_t *x, const uint32_t *y, const uint32_t *masks);
 
-/* x &= y on one word, and rotated = x rotated right by `rotation` < 32. Aliasing: none. */
+/* x &= y on one word, and rotated = x rotated right by `rotation` < 32. The masks of
+ * successive pairs are a plane's words apart. Aliasing: none. */
 void hs_kernel_and_word(uint32_t *x, const uint32_t *y, const uint32_t *masks, uint32_t *rotated,
                         unsigned rotation);
 

@@ -65,7 +65,7 @@ static inline void hs_plane_refresh(hs_plane *x, hs_masks *masks)
 }
 
 /* Word 0 of `all` becomes all ones if every bit of x is set, else zero; its other words are zero.
- * Destroys x. Draws: 12 P words. Aliasing: none. */
+ * Destroys x. Draws: 16 P words. Aliasing: none. */
 void hs_plane_all(hs_plane *all, hs_plane *x, hs_masks *masks);
 
 /* Renews a Boolean sharing of `words` words whose shares are `stride` words apart. Unlike

@@ -19,8 +19,4 @@ hs_complete_key(hushsign_key *key, const hs_public_key *generated, hs_keygen_wor
     return result == HUSHSIGN_OK ? hs_profile_status(&work->secrets.profile) : result;
 }
 
-/* One row of t1 and t0, once the profile has all of s1. */
-void hs_derive_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hushsign_key *key, unsigned row,
-                 hs_keygen_workspace *work);
-
 #endif

@@ -17,14 +17,6 @@ static void pack_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hs_poly *t,
     hs_pack(t0, scratch, HS_T0_BITS);
 }
 
-void hs_derive_t(uint8_t t1[HS_T1_BYTES], uint8_t t0[HS_T0_BYTES], hushsign_key *key, unsigned row,
-                 hs_keygen_workspace *work)
-{
-    hs_expand_a_row(work->a_row, key->rho, row);
-    hs_profile_open_t(&work->secrets.profile, key, row, work->a_row, &work->t);
-    pack_t(t1, t0, &work->t, &work->a_row[0]);
-}
-
 HS_SECRET_FRAME int generate(hs_public_key *public_key, hushsign_key *key,
                              const hushsign_seed *seed, const hushsign_entropy *entropy,
                              hs_keygen_workspace *work)
@@ -49,7 +41,9 @@ HS_SECRET_FRAME int generate(hs_public_key *public_key, hushsign_key *key,
         if (result != HUSHSIGN_OK) {
             return result;
         }
-        hs_derive_t(public_key->t1[row], &key->t0[row * HS_T0_BYTES], key, row, work);
+        hs_expand_a_row(work->a_row, key->rho, row);
+        hs_profile_open_t(profile, key, row, work->a_row, &work->t);
+        pack_t(public_key->t1[row], &key->t0[row * HS_T0_BYTES], &work->t, &work->a_row[0]);
     }
     hushsign_hash_public_key(key->tr, (const uint8_t *)public_key);
     return hs_complete_key(key, public_key, work);

@@ -30,7 +30,7 @@ PUBLIC = "r0"  # always a pointer
 
 
 class Gate(ABC):
-    words = PLANE_WORDS
+    words = mask_stride = PLANE_WORDS
     width = 4  # words in registers at a time
     masks = "r2"
     b_pointer = "r1"
@@ -82,7 +82,7 @@ class Gate(ABC):
                         clear(MASK, PUBLIC)
                         clear_read_bus(TERM)
                         for word, a, z in group:
-                            mask = word_at(self.masks, index * self.words + word)
+                            mask = word_at(self.masks, index * self.mask_stride + word)
                             self.cross_term(share, self.b(sum(pair) - share, word), mask, a, z)
                 clear(MASK, PUBLIC)
                 emit("ldr", TERM, self.result_pointer or word_at("sp", 0))
@@ -184,7 +184,7 @@ class Merge(Add):
 class Chi(Gate):
     """One column of x0 ^ (~x1 & x2), from the rows of an hs_keccak_share to its state."""
 
-    words, width = 10, 5
+    words, mask_stride, width = 10, 10, 5
     masks = "r1"
     STATE_WORDS, ROW_WORDS = 50, 14
     SHARE_WORDS = STATE_WORDS + 5 * ROW_WORDS

@@ -98,7 +98,7 @@ void hs_kernel_and_word(uint32_t *x, const uint32_t *y, const uint32_t *masks, u
                         unsigned rotation)
 {
     shared_word z =
-        and_words(load(x, WORDS, HS_SHARES), load(y, WORDS, HS_SHARES), masks, 1, HS_SHARES);
+        and_words(load(x, WORDS, HS_SHARES), load(y, WORDS, HS_SHARES), masks, WORDS, HS_SHARES);
     store(x, WORDS, z, HS_SHARES);
     for (unsigned i = 0; i < HS_SHARES; i++) {
         z.share[i] = z.share[i] >> rotation | z.share[i] << (32 - rotation) % 32;

@@ -1,5 +1,4 @@
 # Links the checks of this folder with the library, built as users build it.
-PROFILE := masked
 include firmware/lib.mk
 
 CHECK_SOURCES := $(addprefix tests/masking/,fixture.c gadget_checks.c masking_checks.c)

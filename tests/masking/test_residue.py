@@ -8,11 +8,12 @@ from hushsign.capture.emulator.machine import SP
 CLEARED_BYTES, STACK_BYTES = 160, 4096
 
 
-def what_survives_each_clearing(elf, function, mask_seed):
+def what_survives_each_clearing(elf, function, share_seed, mask_seed):
     harness = Harness(elf)
     machine = harness.machine
-    harness.call("start_fixture", mask_seed)
+    harness.call("start_fixture", share_seed)
     harness.call("share_the_seed")
+    harness.call("start_fixture", mask_seed)
     top, start = machine.register(SP), machine.snapshot()
     result = harness.call(function)
     assert result.value == 0
@@ -28,14 +29,20 @@ def what_survives_each_clearing(elf, function, mask_seed):
         machine.finish_call()
 
 
-def callers_with_residue(elf, function):
-    runs = (what_survives_each_clearing(elf, function, mask_seed) for mask_seed in (1, 2))
+def callers_with_residue(elf, function, same_masks=False):
+    seeds = ((1, 3), (2, 3 if same_masks else 4))
+    runs = (what_survives_each_clearing(elf, function, *pair) for pair in seeds)
     return [first[0] for first, second in zip(*runs, strict=True) if first != second]
 
 
 @pytest.mark.parametrize(
     "build",
-    [("cortex-m4f", 65, 2), ("cortex-m4f", 44, 3), ("cortex-m4", 87, 2), ("cortex-m3", 44, 4)],
+    [
+        ("cortex-m4f", 65, 2),
+        ("cortex-m4f", 44, 3),
+        ("cortex-m3", 44, 4),
+        ("cortex-m4", 87, 2, "masked", "small"),
+    ],
 )
 def test_no_share_outlives_its_domain(checks_program, build):
     assert callers_with_residue(checks_program(*build), "generate_and_sign")[:1] == []
@@ -44,3 +51,10 @@ def test_no_share_outlives_its_domain(checks_program, build):
 def test_a_share_left_deep_in_the_stack_is_noticed(checks_program):
     elf = checks_program("cortex-m4f", 65, 2)
     assert len(callers_with_residue(elf, "leave_a_share_behind")) == 1
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m4f", "cortex-m3"])
+def test_no_share_outlives_its_domain_when_shuffled(checks_program, cpu):
+    """The masks, and so the orders, are equal here; only the shares of the seed differ."""
+    elf = checks_program(cpu, 44, 2, "hardened")
+    assert callers_with_residue(elf, "generate_and_sign", same_masks=True)[:1] == []

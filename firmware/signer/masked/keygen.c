@@ -55,8 +55,8 @@ void hs_profile_sample_s1(hs_profile *profile, hushsign_key *key, unsigned colum
     hs_masked_keep_transform(profile, column);
 }
 
-void hs_profile_open_t(hs_profile *profile, hushsign_key *key, unsigned row,
-                       const hs_poly a_row[HS_L], hs_poly *t)
+void hs_masked_compute_t(hs_profile *profile, hushsign_key *key, unsigned row,
+                         const hs_poly a_row[HS_L])
 {
     hs_masking *const masking = &profile->masking;
     hs_arith_poly *const s2 = &profile->keygen.sampler.nibbles;
@@ -67,8 +67,19 @@ void hs_profile_open_t(hs_profile *profile, hushsign_key *key, unsigned row,
         hs_share_accumulate(&profile->poly.share[i], 1, &s2->share[i], &masking->masks);
     }
     hs_a2b(&masking->number, &profile->poly, masking);
+}
+
+void hs_masked_open_t(hs_profile *profile, hs_poly *t)
+{
+    hs_plane *const planes = profile->masking.number.bit; /* the 24th is zero */
     /* t1 is the public key, and t0 can be recovered from signatures. */
-    hs_sec_unmask(masking->number.bit, HS_Q_BITS, HS_OPEN_T, &masking->masks);
-    hs_unslice(t, masking->number.bit, 0, HS_SLICED_BITS,
-               &masking->masks); /* the last plane is zero */
+    hs_sec_unmask(planes, HS_Q_BITS, HS_OPEN_T, &profile->masking.masks);
+    hs_unslice(t, planes, 0, HS_SLICED_BITS, &profile->masking.masks);
+}
+
+void hs_profile_open_t(hs_profile *profile, hushsign_key *key, unsigned row,
+                       const hs_poly a_row[HS_L], hs_poly *t)
+{
+    hs_masked_compute_t(profile, key, row, a_row);
+    hs_masked_open_t(profile, t);
 }

@@ -47,6 +47,11 @@ void hs_masked_absorb_stream_input(hs_profile *profile, uint16_t counter);
 void hs_masked_keep_transform(hs_profile *profile, unsigned column);
 void hs_masked_multiply(hs_profile *profile, const hs_poly a_row[HS_L]);
 
+/* The two halves of hs_profile_open_t. Between them, masking.number holds the row of t. */
+void hs_masked_compute_t(hs_profile *profile, hushsign_key *key, unsigned row,
+                         const hs_poly a_row[HS_L]);
+void hs_masked_open_t(hs_profile *profile, hs_poly *t);
+
 /* fields = eta - s for polynomial `index` of s1 || s2, whose shares in the key are renewed first.
  * Overwrites poly. */
 void hs_masked_read_secret(hs_profile *profile, hushsign_key *key, unsigned index);
