@@ -1,5 +1,4 @@
 /* Whole operations whose public values are the same under any masks. */
-#include "core/wipe.h"
 #include "fixture.h"
 
 static hushsign_workspace workspace;
@@ -9,7 +8,6 @@ int share_the_seed(void)
 {
     static const uint8_t xi[HS_SEED_BYTES] = {1};
     share_bytes((uint8_t *)&seed, HS_SEED_BYTES, xi, HS_SEED_BYTES);
-    hs_wipe_stack();
     return 0;
 }
 

@@ -14,6 +14,7 @@ def what_survives_each_clearing(elf, function, share_seed, mask_seed):
     harness.call("start_fixture", share_seed)
     harness.call("share_the_seed")
     harness.call("start_fixture", mask_seed)
+    harness.call("hs_wipe_stack")
     top, start = machine.register(SP), machine.snapshot()
     result = harness.call(function)
     assert result.value == 0
