@@ -96,8 +96,9 @@ class Program:
         self._shares = shares
         stored = [segment for segment in image.segments if segment.data]
         self._start = min(segment.address for segment in stored)
-        self._exit = _round_up(max(segment.address + segment.size for segment in stored), 4)
-        self.flash = np.zeros(_round_up(self._exit + 2 - self._start, KIB), np.uint8)
+        # Erased flash lies before the caller, so no pointer to a table's end is its address.
+        self._exit = _round_up(max(each.address + each.size for each in stored), KIB) + KIB
+        self.flash = np.full(self._exit + KIB - self._start, 0xFF, np.uint8)
         for segment in stored:
             self.patch(segment.address, segment.data)
         self.patch(self._exit, _THUMB_ENDLESS_LOOP)

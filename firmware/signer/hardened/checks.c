@@ -79,7 +79,7 @@ bool hs_verifies_strictly(const hs_signature *signature, const hushsign_key *key
 {
     strict_workspace *const work = (strict_workspace *)workspace;
     const uint8_t *const t1 = (const uint8_t *)key->derived;
-    if (!hs_key_matches_tr(key) || !hs_verify_begin(&work->verify, signature, mu)) {
+    if (!hs_verify_begin(&work->verify, signature, mu)) {
         return false;
     }
     hs_sample_in_ball(&work->challenge, signature->commitment);

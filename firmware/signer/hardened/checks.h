@@ -14,7 +14,7 @@ HUSHSIGN_MUST_CHECK bool hs_response_repeats(const hs_signature *signature, cons
                                              const uint8_t mu[HUSHSIGN_MU_BYTES], unsigned attempt,
                                              hs_sign_workspace *work);
 
-/* Whether the signature verifies under rho and t1, tr is their hash, and r0 and c t0 are within the
+/* Whether the signature verifies under rho and t1, and r0 and c t0 are within the
  * bounds that a verifier cannot see. It uses public data only, and overwrites the workspace. */
 HUSHSIGN_MUST_CHECK bool hs_verifies_strictly(const hs_signature *signature,
                                               const hushsign_key *key,

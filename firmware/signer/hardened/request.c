@@ -3,6 +3,7 @@
  * Those are volatile, since a load that served both copies would be a single point of failure. */
 #include "signer/hardened/request.h"
 
+#include "core/bytes.h"
 #include "signer/sign.h"
 
 #define COPY_COMMON(copy, request_kind)                                                            \
@@ -18,15 +19,24 @@
     COPY_COMMON(copy, HS_SIGN_MU), (copy).input = mu, (copy).matrix = (given_matrix),              \
                                    (copy).rnd = (given_rnd)
 
+/* The result comes from memory, not from a register: after a skipped push or pop, any function may
+ * return to this frame with its own zero. */
+HS_ALWAYS_INLINE int finish(volatile hs_call *call)
+{
+    call->result = HUSHSIGN_ERROR_FAULT;
+    hs_sign_checked(call);
+    return call->result;
+}
+
 int hushsign_sign(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
                   const uint8_t *message, size_t message_bytes, const uint8_t *volatile context,
                   volatile size_t context_bytes, const hushsign_entropy *volatile entropy,
                   hushsign_workspace *volatile workspace)
 {
-    volatile hs_request copies[2];
-    COPY_MESSAGE(copies[0], HS_SIGN_HEDGED);
-    COPY_MESSAGE(copies[1], HS_SIGN_HEDGED);
-    return hs_sign_checked(copies);
+    volatile hs_call call;
+    COPY_MESSAGE(call.copies[0], HS_SIGN_HEDGED);
+    COPY_MESSAGE(call.copies[1], HS_SIGN_HEDGED);
+    return finish(&call);
 }
 
 int hushsign_sign_deterministic(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
@@ -35,10 +45,10 @@ int hushsign_sign_deterministic(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hus
                                 const hushsign_entropy *volatile entropy,
                                 hushsign_workspace *volatile workspace)
 {
-    volatile hs_request copies[2];
-    COPY_MESSAGE(copies[0], HS_SIGN_DETERMINISTIC);
-    COPY_MESSAGE(copies[1], HS_SIGN_DETERMINISTIC);
-    return hs_sign_checked(copies);
+    volatile hs_call call;
+    COPY_MESSAGE(call.copies[0], HS_SIGN_DETERMINISTIC);
+    COPY_MESSAGE(call.copies[1], HS_SIGN_DETERMINISTIC);
+    return finish(&call);
 }
 
 int hs_sign_message(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
@@ -47,12 +57,12 @@ int hs_sign_message(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *k
                     const hushsign_entropy *volatile entropy,
                     hushsign_workspace *volatile workspace)
 {
-    volatile hs_request copies[2];
-    COPY_MESSAGE(copies[0], HS_SIGN_MESSAGE);
-    copies[0].rnd = rnd;
-    COPY_MESSAGE(copies[1], HS_SIGN_MESSAGE);
-    copies[1].rnd = rnd;
-    return hs_sign_checked(copies);
+    volatile hs_call call;
+    COPY_MESSAGE(call.copies[0], HS_SIGN_MESSAGE);
+    call.copies[0].rnd = rnd;
+    COPY_MESSAGE(call.copies[1], HS_SIGN_MESSAGE);
+    call.copies[1].rnd = rnd;
+    return finish(&call);
 }
 
 int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
@@ -60,10 +70,10 @@ int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *
                      const hushsign_entropy *volatile entropy,
                      hushsign_workspace *volatile workspace)
 {
-    volatile hs_request copies[2];
-    COPY_MU(copies[0], NULL, rnd);
-    COPY_MU(copies[1], NULL, rnd);
-    return hs_sign_checked(copies);
+    volatile hs_call call;
+    COPY_MU(call.copies[0], NULL, rnd);
+    COPY_MU(call.copies[1], NULL, rnd);
+    return finish(&call);
 }
 
 int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *key,
@@ -72,8 +82,8 @@ int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushs
                               const hushsign_entropy *volatile entropy,
                               hushsign_workspace *volatile workspace)
 {
-    volatile hs_request copies[2];
-    COPY_MU(copies[0], matrix, rnd);
-    COPY_MU(copies[1], matrix, rnd);
-    return hs_sign_checked(copies);
+    volatile hs_call call;
+    COPY_MU(call.copies[0], matrix, rnd);
+    COPY_MU(call.copies[1], matrix, rnd);
+    return finish(&call);
 }

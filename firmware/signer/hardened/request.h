@@ -27,7 +27,12 @@ typedef struct {
     hs_request_kind kind;
 } hs_request;
 
-/* Signs as the first copy asks, and checks the result against the second. */
-HUSHSIGN_MUST_CHECK int hs_sign_checked(const volatile hs_request copies[2]);
+typedef struct {
+    hs_request copies[2];
+    int result;
+} hs_call;
+
+/* Signs as the first copy asks, checks the signature against the second, and sets the result. */
+void hs_sign_checked(volatile hs_call *call);
 
 #endif

@@ -100,6 +100,10 @@ HS_SECRET_FRAME int sign_and_check(const volatile hs_request copies[2], volatile
     if (result != HUSHSIGN_OK) {
         return result;
     }
+    /* Before any secret is used: with another rho, the opened r0 would depend on s1 and s2. */
+    if (!hs_key_matches_tr(copies[1].key)) {
+        return HUSHSIGN_ERROR_FAULT;
+    }
     work->matrix = copies[0].kind == HS_SIGN_MU ? copies[0].matrix : NULL;
     const int attempt = hs_sign((hs_signature *)copies[0].signature, copies[0].key, signing.mu,
                                 signing.rnd, copies[0].entropy, work);
@@ -137,8 +141,9 @@ REPEATABLE int refuse(const volatile hs_request copies[2], const volatile int *r
                                                                             : HUSHSIGN_ERROR_FAULT;
 }
 
-int hs_sign_checked(const volatile hs_request copies[2])
+void hs_sign_checked(volatile hs_call *call)
 {
+    const volatile hs_request *const copies = call->copies;
     volatile int result = HUSHSIGN_ERROR_ARGUMENT;
     volatile uint32_t seal = 0;
     if (copies[0].signature != NULL && copies[0].key != NULL && copies[0].workspace != NULL) {
@@ -148,7 +153,8 @@ int hs_sign_checked(const volatile hs_request copies[2])
     /* The checks and the wipe write to memory too. From here on, nothing does on the way to
      * success. */
     if (result == HUSHSIGN_OK && checksum(copies[1].signature) == seal) {
-        return result;
+        call->result = result;
+    } else {
+        call->result = refuse(copies, &result);
     }
-    return refuse(copies, &result);
 }
