@@ -22,6 +22,8 @@ from hushsign.capture.toolchain import CROSS_COMPILER, run_tool, tool_version
 # The checkout and the installed package both hold these folders beside capture/.
 SOURCE_ROOT = Path(__file__).resolve().parent.parent
 _SOURCE_FOLDERS = ("firmware", "masking", "gadgets", "shuffle")
+GENERATED_FOLDER = "generated"
+"""Beside an image: the generated sources that its debug information names."""
 _SOURCE_SUFFIXES = {".c", ".h", ".S", ".inc", ".ld", ".mk", ".py"}
 _NATIVE_FLAGS = ("-std=c11", "-O2", "-fPIC", "-shared", "-Wall", "-Wextra", "-Werror")
 _KEPT_SOURCE_TREES = 2
@@ -41,10 +43,13 @@ class Firmware:
     hex: Path
 
 
-def build_firmware(config: Config) -> Firmware:
-    """Return the image for `config`; raise DoesNotFitError if the chip is too small."""
+def build_firmware(config: Config, trigger: str | None = None) -> Firmware:
+    """Return the image for `config`; raise DoesNotFitError if the chip is too small.
+
+    With `trigger`, the trigger marks that function of the library instead of each operation.
+    """
     builder = Builder()
-    outcome = builder.build(config)
+    outcome = builder.build(config, trigger)
     if isinstance(outcome, Firmware):
         return outcome
     missing = " and ".join(f"{count:,} bytes of {memory}" for memory, count in outcome.items())
@@ -103,16 +108,16 @@ class Builder:
             for path in sorted((SOURCE_ROOT / folder).rglob("*"))
             if path.suffix in _SOURCE_SUFFIXES
         }
-        self._key = digest(
+        self.key = digest(
             [tool_version(CROSS_COMPILER), *map(str, self._sources), *self._sources.values()]
         )
 
-    def build(self, config: Config) -> Firmware | Shortfall:
+    def build(self, config: Config, trigger: str | None = None) -> Firmware | Shortfall:
         """Return the image with the fastest strategy that fits, or what the smallest lacks."""
         for candidate in _candidates(config):
             if shortfall := self._ram_shortfall(candidate):
                 continue
-            folder = self._goal("target", candidate)
+            folder = self._goal("target", candidate, trigger or "")
             if not (shortfall := _read_shortfall(folder)):
                 return Firmware(
                     candidate, folder.name, folder / "target.elf", folder / "target.hex"
@@ -128,36 +133,37 @@ class Builder:
     def alternatives(self, config: Config) -> list[str]:
         """Describe the changes, one at a time, after which `config` would have enough RAM."""
         automatic = replace(config, memory="auto")
-        if config.memory == "fast" and self._has_ram(automatic):
+        if config.memory == "fast" and self.has_ram(automatic):
             return ["with the memory strategy small"]
         found = []
         fewer = (replace(automatic, shares=n) for n in range(SHARE_COUNTS[0], config.shares))
-        if fitting := list(takewhile(self._has_ram, fewer)):
+        if fitting := list(takewhile(self.has_ram, fewer)):
             found.append(f"with {fitting[-1].shares} shares")
         smaller = (replace(automatic, set=number) for number in SETS if number < config.set)
-        if fitting := list(takewhile(self._has_ram, smaller)):
+        if fitting := list(takewhile(self.has_ram, smaller)):
             found.append(f"as ML-DSA-{fitting[-1].set}")
         larger = (board for board in REAL_BOARDS if BOARDS[board].ram_bytes > config.chip.ram_bytes)
-        boards = [board for board in larger if self._has_ram(replace(automatic, board=board))]
+        boards = [board for board in larger if self.has_ram(replace(automatic, board=board))]
         return [*found, f"on {' or '.join(boards or [LARGE_RAM_BOARD])}"]
 
-    def _has_ram(self, config: Config) -> bool:
+    def has_ram(self, config: Config) -> bool:
+        """Tell, without building the library, whether variables and stack fit the board."""
         return not self._ram_shortfall(_candidates(config)[-1])
 
     def _ram_shortfall(self, config: Config) -> Shortfall:
         return _read_shortfall(self._goal("layout", replace(config, control=None)))
 
-    def _goal(self, goal: str, config: Config) -> Path:
-        key = digest([repr(config), self._key])
-        return cached(goal, key, lambda out: self._make(goal, config, key, out))
+    def _goal(self, goal: str, config: Config, trigger: str = "") -> Path:
+        key = digest([repr(config), trigger, self.key])
+        return cached(goal, key, lambda out: self._make(goal, config, trigger, key, out))
 
     def _copy_sources(self, tree: Path) -> None:
         for path, content in self._sources.items():
             (tree / path).parent.mkdir(parents=True, exist_ok=True)
             (tree / path).write_bytes(content)
 
-    def _make(self, goal: str, config: Config, build_id: str, out: Path) -> None:
-        tree = cached("sources", self._key, self._copy_sources, _KEPT_SOURCE_TREES)
+    def _make(self, goal: str, config: Config, trigger: str, build_id: str, out: Path) -> None:
+        tree = cached("sources", self.key, self._copy_sources, _KEPT_SOURCE_TREES)
         objects = f"{config.chip.cpu}-{config.set}-{config.profile}-{config.shares}-{config.memory}"
         variables = {
             "SET": config.set,
@@ -166,6 +172,7 @@ class Builder:
             "MEMORY": config.memory,
             "BOARD": config.board,
             "CONTROL": config.control or "",
+            "TRIGGER": trigger,
             "BUILD": objects,
             "BUILD_ID": build_id,
             "PYTHON": shlex.quote(sys.executable),
@@ -183,6 +190,10 @@ class Builder:
             (out / _SHORTFALL).write_text(json.dumps(shortfall))
             for product in (tree / objects).glob("target.*"):
                 product.rename(out / product.name)
+            for source in (tree / objects).rglob("*.[cS]") if goal != "layout" else ():
+                kept = out / GENERATED_FOLDER / source.relative_to(tree)
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, kept)
 
 
 def _candidates(config: Config) -> list[Config]:

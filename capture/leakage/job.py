@@ -16,6 +16,7 @@ from hushsign.capture.leakage.operands import REGISTERS
 from hushsign.capture.leakage.program import Program
 from hushsign.capture.leakage.records import (
     DivergenceError,
+    Extent,
     Inputs,
     Opening,
     Outputs,
@@ -80,11 +81,10 @@ class Job:
         self.fields.outputs, self.fields.output_count = self._rows(rows), len(rows)
         return rows
 
-    def mark_secret(self, secrets: Iterable[tuple[Place, int, int]]) -> None:
-        """Taint these places, each with an offset and a length."""
-        spans = [self._span(*secret) for secret in secrets]
-        self.fields.secrets = self._keep(ffi.new("span[]", spans))
-        self.fields.secret_count = len(spans)
+    def taint(self, secrets: Iterable[Extent], masks: Iterable[Extent]) -> None:
+        """Mark where the constant-time check starts."""
+        self.fields.secrets, self.fields.secret_count = self._spans(secrets)
+        self.fields.masks, self.fields.mask_count = self._spans(masks)
 
     def follow(self, reference: Reference, *, pinned: bool) -> None:
         """Hold the traces to the reference's instructions and, if pinned, to its openings."""
@@ -133,6 +133,10 @@ class Job:
     def _keep(self, owner: Any) -> Any:
         self._alive.append(owner)
         return owner
+
+    def _spans(self, extents: Iterable[Extent]) -> tuple[Any, int]:
+        spans = [self._span(*extent) for extent in extents]
+        return self._keep(ffi.new("span[]", spans)), len(spans)
 
     def _rows(self, rows: dict[Place, NDArray[np.uint8]]) -> Any:
         spans = [

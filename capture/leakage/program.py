@@ -1,9 +1,11 @@
 """An image's code as micro-ops, each decoded when it is first executed."""
 
 import threading
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from hushsign.capture.build import GENERATED_FOLDER
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.leakage.decode import CONDITIONS, decode
 from hushsign.capture.leakage.native import constants, ffi
@@ -13,11 +15,22 @@ _ENTROPY_WAIT = "hs_entropy_wait"
 _WORD = 0xFFFF_FFFF
 
 
+def program_of(elf: Path) -> "Program":
+    """Return the program in `elf`. Campaigns on one image share the work of decoding it."""
+    return _program(elf, elf.read_bytes())
+
+
+@lru_cache(maxsize=4)
+def _program(elf: Path, _content: bytes) -> "Program":
+    return Program(elf)
+
+
 class Program:
     """Owns the micro-ops, so it must outlive every run that was given `decoder`."""
 
     def __init__(self, elf: Path) -> None:
         self.image = Image(elf)
+        self._generated = elf.parent / GENERATED_FOLDER
         self.decoder = ffi.callback("const micro_op *(uint32_t)", self._micro_op)
         self._instructions = {item.address: item for item in self.image.instructions}
         self._conditions = self._it_conditions()
@@ -33,6 +46,8 @@ class Program:
             text = f"{instruction.mnemonic}{suffix} {instruction.operands}".strip()
         with self._source_lock:  # The first call reads the line table through one shared stream.
             file, line = self.image.source_line(address) or ("?", 0)
+        if (self._generated / file).is_file():
+            file = str(self._generated / file)
         return Site(address, text, self.image.function_at(address), file, line)
 
     def _micro_op(self, address: int) -> Any:

@@ -14,6 +14,9 @@ from hushsign.capture.leakage.samples import SampleMap, Site
 Place = str | int
 """A symbol, an address, or a register such as "r0" or "s3"."""
 
+Extent = tuple[Place, int, int]
+"""A place, an offset and a length in bytes."""
+
 Inputs = Mapping[str, NDArray[np.uint8]] | Mapping[Place, NDArray[np.uint8]]
 """For each place, a row of bytes per trace, written over the snapshot."""
 
@@ -64,7 +67,7 @@ class Results(NamedTuple):
 
 
 class Violation(NamedTuple):
-    """A "branch", "condition", "address" or "divide" that depended on a secret or a mask."""
+    """A "branch", "condition", "address", "divide" or "long multiply" that a secret steered."""
 
     kind: str
     site: Site

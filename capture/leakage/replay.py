@@ -15,11 +15,11 @@ from hushsign.capture.leakage.job import Job, read_transcripts
 from hushsign.capture.leakage.native import constants as c
 from hushsign.capture.leakage.native import ffi
 from hushsign.capture.leakage.noise import add_noise
-from hushsign.capture.leakage.program import Program
+from hushsign.capture.leakage.program import program_of
 from hushsign.capture.leakage.records import (
+    Extent,
     Inputs,
     Outputs,
-    Place,
     Reference,
     ReplayError,
     Results,
@@ -31,6 +31,7 @@ from hushsign.capture.leakage.sums import CLASSES, PowerSums
 MAX_INSTRUCTIONS = 200_000_000
 
 _OPENING = "hs_open_shares"
+_PERMUTATION = "hs_permute"
 _CYCLE_COUNT = "trigger_cycles"
 # On a chip without an RNG, this stands in for it: each trace has its own, and it is secret.
 _GENERATOR = "generator_state"
@@ -40,6 +41,7 @@ _VIOLATIONS = {
     c.VIOLATION_CONDITION: "condition",
     c.VIOLATION_ADDRESS: "address",
     c.VIOLATION_DIVIDE: "divide",
+    c.VIOLATION_MULTIPLY: "long multiply",
 }
 
 
@@ -64,7 +66,7 @@ class Replay:
             raise InputError(f"an opening joins at least one share, not {shares}")
         self.snapshot = snapshot
         self._key = hashlib.sha256(f"hushsign replay {seed:d}".encode()).digest()
-        self._program = Program(snapshot.elf)
+        self._program = program_of(snapshot.elf)
         self._buffers = [
             (ffi.from_buffer("uint32_t[]", data), np.zeros(len(data) // 2, np.uintp))
             for _, data, _ in snapshot.memory
@@ -80,7 +82,7 @@ class Replay:
         )
         self._ports = _ports(snapshot)
         self._generator = self._program.image.symbols.get(_GENERATOR)
-        opening = self._program.image.symbols.get(_OPENING)
+        opening, permutation = map(self._program.image.symbols.get, (_OPENING, _PERMUTATION))
         self._template = ffi.new(
             "replay_job *",
             {
@@ -92,6 +94,8 @@ class Replay:
                 "apsr": snapshot.apsr,
                 "decode": self._program.decoder,
                 "open_address": opening.address if opening else _NO_ADDRESS,
+                "permute_address": permutation.address if permutation else _NO_ADDRESS,
+                "long_multiplies_vary": snapshot.cpu == "cortex-m3",
                 "shares": shares,
                 "instruction_limit": max_instructions,
                 "triggered": triggered,
@@ -200,12 +204,12 @@ class Replay:
         sums.counts += counts
 
     def check_constant_time(
-        self, inputs: Inputs, secrets: Iterable[tuple[Place, int, int]], trace: int = 0
+        self, inputs: Inputs, secrets: Iterable[Extent], trace: int = 0
     ) -> list[Violation]:
         """Follow the secrets, each a place, offset and length, and the RNG through one trace."""
         job = self._single_job(inputs, trace)
         generator = [(_GENERATOR, 0, self._generator.size)] if self._generator else []
-        job.mark_secret([*secrets, *generator])
+        job.taint(secrets, masks=generator)
         (found,) = job.run("violations")
         return [
             Violation(_VIOLATIONS[kind], self.site(address), count)

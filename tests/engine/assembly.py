@@ -36,10 +36,10 @@ function caller
 """
 
 
-def link(folder, source):
+def link(folder, source, cpu="-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard"):
     (folder / "preamble.inc").write_text(PREAMBLE)
     (folder / "snippet.s").write_text(f'.include "preamble.inc"; {source}\n')
-    command = "arm-none-eabi-gcc -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard -g -nostdlib"
+    command = f"arm-none-eabi-gcc {cpu} -g -nostdlib"
     relative = f"-fdebug-prefix-map={folder}=."
     layout = "-Wl,-Ttext=0x08000000,-Tdata=0x20000000,-e,0,-n"
     subprocess.run(

@@ -13,7 +13,7 @@ SEED_BYTES = 64
 
 
 def main():
-    with emulate(Config(), seed=0) as device:
+    with emulate(Config(profile="masked"), seed=0) as device:
         replay = Replay(snapshot_operation(device, "keygen", bytes(SEED_BYTES)))
     seeds = np.random.default_rng(0).integers(0, 256, (LANES, SEED_BYTES), np.uint8)
     one, batch, labels = {"target_input": seeds[:1]}, {"target_input": seeds}, np.arange(LANES) % 2

@@ -9,7 +9,7 @@ from hushsign.capture.leakage import Replay
 
 
 @pytest.mark.parametrize("entropy", ["registers", "callback"])
-def test_masked_keygen_leaves_the_ram_that_unicorn_leaves(entropy):
+def test_shuffled_keygen_leaves_the_ram_that_unicorn_leaves(entropy):
     seeds = np.random.default_rng(0).integers(0, 256, (2, 64), np.uint8)
     with emulate(Config(), seed=0) as device:
         device.select_entropy(entropy)

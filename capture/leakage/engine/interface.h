@@ -124,6 +124,7 @@ typedef enum {
     VIOLATION_CONDITION,
     VIOLATION_ADDRESS,
     VIOLATION_DIVIDE,
+    VIOLATION_MULTIPLY,
 } violation_kind;
 
 typedef struct {
@@ -160,8 +161,9 @@ typedef struct {
     uint32_t registers[48], apsr;
     const micro_op *(*decode)(uint32_t address);
     uint32_t open_address, shares; /* of hs_open_shares */
+    uint32_t permute_address;      /* of hs_permute */
     uint64_t instruction_limit;
-    bool triggered;
+    bool triggered, long_multiplies_vary;
 
     /* The traces. */
     uint32_t rng_key[8];
@@ -184,8 +186,8 @@ typedef struct {
 
     /* Optional journals. Openings hold reason, count, first trace, then a pass's words. */
     journal *steps, *components, *openings, *violations;
-    const span *secrets;
-    size_t secret_count;
+    const span *secrets, *masks;
+    size_t secret_count, mask_count;
 
     /* Set by the run. */
     uint32_t fault_pc, fault_value;

@@ -39,16 +39,29 @@ typedef union {
     uint8_t at[LANES];
 } sample_row;
 
+/* What a value depends on: a set of these. */
+typedef uint8_t taint;
+enum {
+    TAINT_SECRET = 1,
+    TAINT_MASK = 2,
+    TAINT_ORDER = 4,
+};
+
 /* A word of memory gets its row on first use, so a pass costs only what it touches. */
 typedef struct {
     region source;
     row **rows;
-    uint8_t *taint; /* per byte */
+    taint *taint; /* per byte */
 } bank;
 
+/* Bytes whose taint changes when a call returns. */
 typedef struct {
-    bool reg[REG_NONE + 1], nz, carry, overflow, greater_equal;
-    uint32_t opened, opened_bytes, opening_return;
+    uint32_t address, bytes, return_address;
+} pending_output;
+
+typedef struct {
+    taint reg[REG_NONE + 1], nz, carry, overflow, greater_equal;
+    pending_output opened, order;
 } taint_state;
 
 typedef struct {
@@ -59,6 +72,7 @@ typedef struct {
     row greater_equal;      /* each GE bit fills a byte */
     row operand_a, operand_b, result, read_bus, write_bus;
     row constant, shifted, low, high; /* scratch of one instruction */
+    uint32_t *cells[LANES];           /* the words of a gather */
     row rng_block[RNG_BLOCK_WORDS];
     sample_row chunk[CHUNK_SAMPLES];
     sample_row in_class[2]; /* 0xff in the lanes of that class */

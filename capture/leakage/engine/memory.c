@@ -106,9 +106,13 @@ static inline bool crosses_words(machine *m, const micro_op *op, location at)
 {
     const uint32_t width = op->width;
     const bool crosses = lane_shift(at, 0) + width > 32;
-    for (size_t lane = 1; !at.uniform && lane < LANES; lane++) {
-        if ((lane_shift(at, lane) + width > 32) != crosses) {
-            fault(m, FAULT_ALIGNMENTS_DIFFER, lane_address(at, lane));
+    if (!at.uniform) {
+        uint32_t crossing = 0;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            crossing += lane_shift(at, lane) + width > 32;
+        }
+        if (crossing % LANES) {
+            fault(m, FAULT_ALIGNMENTS_DIFFER, 0);
         }
     }
     if (crosses && (op->count > 1 || (op->count && op->list[0] >= REG_S0))) {
@@ -117,12 +121,25 @@ static inline bool crosses_words(machine *m, const micro_op *op, location at)
     return crosses;
 }
 
-static const row *gather(machine *m, location at, row *out)
+/* Reads each lane's own word, and notes in `cells` where that is, for a store to follow. Lanes are
+ * nearly always in lane 0's bank, and in words that already have a row. */
+static inline const row *gather(machine *m, location at, row *(*find)(machine *, uint32_t))
 {
+    find(m, lane_address(at, 0));
+    const bank *holder = find_bank(m, lane_address(at, 0));
+    row *const *const rows = holder->rows;
+    const uint32_t from_base = at.offset - holder->source.base;
+    const uint32_t bytes = holder->source.bytes;
     for (size_t lane = 0; lane < LANES; lane++) {
-        out->at[lane] = word_row(m, lane_address(at, lane))->at[lane];
+        const uint32_t offset = at.base->at[lane] + from_base;
+        row *word = offset < bytes ? rows[offset / 4] : NULL;
+        if (__builtin_expect(!word, 0)) {
+            word = find(m, lane_address(at, lane));
+        }
+        m->cells[lane] = &word->at[lane];
+        m->high.at[lane] = word->at[lane];
     }
-    return out;
+    return &m->high;
 }
 
 /* Leaves the word on the read bus. */
@@ -134,7 +151,7 @@ static inline void read_word(machine *m, location at)
         const bank *holder = find_bank(m, address);
         word = holder ? bank_row(m, holder, address) : read_port(m, address);
     } else {
-        word = gather(m, at, &m->high);
+        word = gather(m, at, word_row);
     }
     drive(m, COMPONENT_READ_BUS, &m->read_bus, word);
 }
@@ -192,7 +209,7 @@ void execute_table_branch(machine *m, const micro_op *op)
 static inline row *open_word(machine *m, location at)
 {
     if (!at.uniform) {
-        gather(m, at, &m->high);
+        gather(m, at, writable_row);
     } else if (find_bank(m, lane_address(at, 0))) {
         return writable_row(m, lane_address(at, 0));
     } else {
@@ -207,7 +224,7 @@ static inline void commit_word(machine *m, location at, row *word, const row *va
     drive(m, COMPONENT_MEMORY, word, value);
     if (!at.uniform) {
         for (size_t lane = 0; lane < LANES; lane++) {
-            writable_row(m, lane_address(at, lane))->at[lane] = value->at[lane];
+            *m->cells[lane] = value->at[lane];
         }
     } else if (word == &m->high) {
         write_port(m, lane_address(at, 0), value);
