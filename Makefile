@@ -21,7 +21,8 @@ test: setup ## run the tests; HUSHSIGN_VECTORS names the folder of published vec
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 bench: setup ## measure the figures of docs/benchmarks.md again, and flag any that grew
-	@$(BIN)/python tools/benchmarks.py $(if $(UPDATE),--update) docs/benchmarks.md out/bench
+	@$(BIN)/python -m tools.benchmarks $(if $(UPDATE),--update) docs/benchmarks.md out/bench
+	@$(BIN)/python tools/boards.py docs/boards.md
 
 leakage: setup ## run every leakage test and its controls, and write docs/leakage-results.md
 	$(BIN)/hushsign leakage --out out/leakage --force

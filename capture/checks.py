@@ -13,6 +13,7 @@ from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.transcript import (
     Opened,
     Reason,
+    fault_check_transcript,
     first_difference,
     keygen_transcript,
     sign_transcript,
@@ -27,13 +28,15 @@ def wrong_openings(campaign: EmulatedCampaign, runs: int) -> Iterator[str]:
     operation, config = campaign.experiment.operation, campaign.experiment.config
     parameters, rng = PARAMETERS[config.set], np.random.default_rng(campaign.experiment.seed)
     for run in range(runs):
-        values = (operation.reference if run == 0 else None) or operation.draw(rng, 1)
+        values = (operation.reference if run == 0 else None) or operation.draw(rng, 1, pinned=False)
         if operation.name == "keygen":
             expected = keygen_transcript(parameters, to_bytes(values[0]))
         else:
-            public, secret, mu, rnd = values
+            public, secret, mu, rnd, *_ = values
             key = private_key(parameters, public, secret)
             expected = sign_transcript(parameters, key, to_bytes(mu), to_bytes(rnd))
+            if config.profile == "hardened":
+                expected += fault_check_transcript(parameters)
         inputs = {INPUT: operation.encode(config, values, rng)}
         (transcript,) = campaign.replay.run(inputs, first_trace=run).transcripts
         opened = [Opened(Reason(each.reason), each.words.tobytes()) for each in transcript]
@@ -42,7 +45,7 @@ def wrong_openings(campaign: EmulatedCampaign, runs: int) -> Iterator[str]:
 
 
 def timing_violations(campaign: EmulatedCampaign) -> Iterator[str]:
-    """Yield each branch, address or division of the reference run that a secret or mask steers."""
+    """Yield each place where a secret or mask steers the reference run."""
     experiment = campaign.experiment
     fields = experiment.operation.inputs
     sizes = [field.size(experiment.config.shares) for field in fields]

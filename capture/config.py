@@ -42,13 +42,13 @@ CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z")
 class Config:
     """One firmware image. `plain` has one share whatever `shares` says.
 
-    A `control` weakens or alters the masked profile for an experiment.
+    A `control` weakens or alters a masked profile for an experiment.
     With `memory` "auto", a build takes the fastest strategy that fits the board.
     """
 
     set: int = 65
     shares: int = 2
-    profile: str = "masked"
+    profile: str = "hardened"
     board: str = "stm32f4"
     control: str | None = None
     memory: str = "auto"
@@ -63,7 +63,7 @@ class Config:
         if self.profile != "plain":
             _require("share count", self.shares, SHARE_COUNTS)
         elif self.control is not None:
-            raise InputError(f"the control {self.control} needs the masked profile")
+            raise InputError(f"the control {self.control} needs a masked profile")
         else:
             object.__setattr__(self, "shares", 1)
 

@@ -46,6 +46,8 @@ class Experiment:
             raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
         if self.config.control in _SIGNING_CONTROLS and self.name != "sign":
             raise InputError(f"the control {self.config.control} changes only `sign`")
+        if self.config.control in _SIGNING_CONTROLS and self.config.profile == "leveled":
+            raise InputError(f"the control {self.config.control} needs a masked y: not `leveled`")
         if not 0 <= self.seed < 1 << 64:
             raise InputError(f"the seed must be 0 to 2^64 - 1, not {self.seed}")
 
@@ -88,7 +90,7 @@ class Experiment:
         rng = self._rng(_INPUTS, first)
         labels = self.labels[first : first + self.block]
         if pinned or not operation.alike:
-            values = operation.draw(rng, labels.size)
+            values = operation.draw(rng, labels.size, pinned=pinned)
         else:
             values = [operation.alike(rng, labels.size, self._fixed_values[0][0])]
         if self.fixed != "random":

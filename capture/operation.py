@@ -38,6 +38,8 @@ class Operation:
     """The input whose openings every trace is pinned to, if not the fixed class's."""
     alike: Callable[[Generator, int, Values], Values] | None = None
     """Draws inputs that open what the given one does, for hardware, which cannot pin."""
+    consistent: Callable[[Generator, int], list[Values]] | None = None
+    """Draws inputs for unpinned runs, if independent fields would not make a valid one."""
     focus: Focus | None = None
     """The part of the routine that the operation stands for, if not all of it."""
 
@@ -45,7 +47,9 @@ class Operation:
     def routine(self) -> str:
         return self.runs or self.name
 
-    def draw(self, rng: Generator, rows: int) -> list[Values]:
+    def draw(self, rng: Generator, rows: int, *, pinned: bool = True) -> list[Values]:
+        if self.consistent and not pinned:
+            return self.consistent(rng, rows)
         return [field.draw(rng, rows) for field in self.inputs]
 
     def encode(self, config: Config, values: Sequence[Values], rng: Generator) -> Bytes:
@@ -54,7 +58,7 @@ class Operation:
         return fields.encode(self.inputs, values, config.shares, masks)
 
     def random_input(self, config: Config, rng: Generator) -> bytes:
-        return self.encode(config, self.draw(rng, 1), rng).tobytes()
+        return self.encode(config, self.draw(rng, 1, pinned=False), rng).tobytes()
 
     def is_correct(self, config: Config, data: bytes, output: bytes) -> bool:
         """Tell whether `output` is what the oracle gives for the input `data`."""

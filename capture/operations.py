@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Sequence
 from functools import cache
 
+from numpy.random import Generator
+
 from hushsign.capture import gadgets
 from hushsign.capture.config import SETS, Config
 from hushsign.capture.errors import InputError
@@ -17,6 +19,7 @@ from hushsign.capture.transcript import Reason, Signer, scheme
 
 WHOLE = ("sign", "keygen")
 _SEED = Octets(32)
+_RHO_BYTES = 32
 
 
 def operation_names(config: Config) -> list[str]:
@@ -29,8 +32,10 @@ def find_operation(name: str, config: Config) -> Operation:
         raise InputError(
             f"the {config.profile} profile has no operation {name!r}: choose from {known}"
         )
-    if name in WHOLE:
-        return (_sign if name == "sign" else _keygen)(PARAMETERS[config.set])
+    if name == "sign":
+        return _sign(PARAMETERS[config.set], verifies=config.profile == "hardened")
+    if name == "keygen":
+        return _keygen(PARAMETERS[config.set])
     return _gadgets(config)[name]
 
 
@@ -46,6 +51,8 @@ def _key_fields(parameters: Parameters, key: bytes) -> tuple[Values, Values]:
 
 
 def _gadgets(config: Config) -> dict[str, Operation]:
+    if config.profile == "leveled":
+        return {}
     found = (
         gadgets.kernels() if config.profile == "plain" else gadgets.gadgets(PARAMETERS[config.set])
     )
@@ -71,14 +78,19 @@ def _keygen(parameters: Parameters) -> Operation:
 
 
 @cache
-def _sign(parameters: Parameters) -> Operation:
-    """Every trace has the reference's rho, tr, t0 and mu; K, s1, s2 and rnd are the secrets."""
-    _, key = scheme(parameters).key_derive(_constant("seed", 32))
+def _sign(parameters: Parameters, *, verifies: bool) -> Operation:
+    """Every pinned trace has the reference's rho, tr, t0 and mu; K, s1, s2 and rnd are the secrets.
+
+    A signer that `verifies` its signature also takes t1.
+    """
+    public_key, key = scheme(parameters).key_derive(_constant("seed", 32))
     public, secret = _key_fields(parameters, key)
     mu = _constant("mu", 64)
     rnd = _rnd_with_one_rejection(Signer(parameters, key), mu)
 
-    def oracle(public: Values, secret: Values, mu: Values, rnd: Values) -> Sequence[Values]:
+    def oracle(
+        public: Values, secret: Values, mu: Values, rnd: Values, *_: Values
+    ) -> Sequence[Values]:
         key = private_key(parameters, public, secret)
         return [octets(scheme(parameters)._sign_internal(key, to_bytes(mu), to_bytes(rnd), True))]
 
@@ -88,9 +100,42 @@ def _sign(parameters: Parameters) -> Operation:
         Public(Octets(len(mu)), octets(mu)),
         _SEED,
     ]
+    t1 = octets(public_key[_RHO_BYTES:])
+    inputs += [Public(Octets(t1.size), t1)] * verifies
+
+    def consistent(rng: Generator, rows: int) -> list[Values]:
+        values = [field.draw(rng, rows) for field in inputs]
+        for row in range(rows):
+            own_t1, own_key = _completed(
+                parameters, private_key(parameters, public, values[1][row])
+            )
+            values[0][row] = _key_fields(parameters, own_key)[0]
+            if verifies:
+                values[-1][row] = octets(own_t1)
+        return values
+
     outputs = [Public(Octets(SETS[parameters.set].signature))]
-    reference = [values[None] for values in (public, secret, octets(mu), octets(rnd))]
-    return Operation("sign", inputs, outputs, oracle, opens=True, reference=reference)
+    reference = [values[None] for values in (public, secret, octets(mu), octets(rnd), t1)]
+    return Operation(
+        "sign",
+        inputs,
+        outputs,
+        oracle,
+        opens=True,
+        reference=reference[: len(inputs)],
+        consistent=consistent,
+    )
+
+
+def _completed(parameters: Parameters, key: bytes) -> tuple[bytes, bytes]:
+    """The packed t1 for a key's rho, s1 and s2, and the key with the matching tr and t0."""
+    oracle = scheme(parameters)
+    rho, k, _, s1, s2, _ = oracle._unpack_sk(key)
+    t = (oracle._expand_matrix_from_seed(rho) @ s1.to_ntt()).from_ntt() + s2
+    t1, t0 = t.power_2_round(oracle.d)
+    public_key = oracle._pack_pk(rho, t1)
+    tr = hashlib.shake_256(public_key).digest(64)
+    return public_key[_RHO_BYTES:], oracle._pack_sk(rho, k, tr, s1, s2, t0)
 
 
 def _rnd_with_one_rejection(signer: Signer, mu: bytes) -> bytes:

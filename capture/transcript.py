@@ -72,6 +72,11 @@ def sign_transcript(parameters: Parameters, key: bytes, mu: bytes, rnd: bytes) -
     return [_verdict(Reason.KEY_VALID, True), *(o for each in attempts for o in each.openings)]
 
 
+def fault_check_transcript(parameters: Parameters) -> list[Opened]:
+    """What `hardened` opens after a signature: for each column, that z came out the same twice."""
+    return [_verdict(Reason.FAULT_VERDICT, True)] * parameters.columns
+
+
 def first_difference(expected: Sequence[Opened], actual: Sequence[Opened]) -> str | None:
     """Describe where two transcripts part, or return None if they are equal."""
     for index, (wanted, opened) in enumerate(itertools.zip_longest(expected, actual)):

@@ -3,11 +3,11 @@
 import argparse
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from hushsign.capture.errors import InputError
 from hushsign.cli import options
 from hushsign.cli.experiment_options import add_workers_option
 from hushsign.cli.status import Exit, report
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hushsign.leakage_table import Result
 
 _PAGE, _DATA = "leakage-results.md", "leakage-results.json"
-_LEAKS_KEPT = 20
+_REQUIRED = {"expected", "outcome", "detail", "traces", "seed", "sources"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,66 +31,67 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help=f"write {_PAGE} and {_DATA} there, after each row"
     )
+    parser.add_argument(
+        "--merge", action="store_true", help="keep the other rows that are already in --out"
+    )
     add_workers_option(parser)
     options.add_force_option(parser)
     options.add_json_option(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:
-    from hushsign import leakage_table
+    from hushsign.leakage_rows import select
+    from hushsign.leakage_table import as_expected, run_rows
 
-    rows = leakage_table.select(args.rows, quick=args.quick, max_traces=args.max_traces)
+    rows = select(args.rows, quick=args.quick, max_traces=args.max_traces)
     if args.list:
-        lines = (f"{row.name:40}{row.traces:>8,}  {row.expected}" for row in rows)
+        lines = (f"{row.name:45}{row.traces:>8,}  {row.expected}" for row in rows)
         report(args, "\n".join(lines), {row.name: row.expected for row in rows})
         return Exit.OK
+    if args.merge and not args.out:
+        raise InputError("--merge needs --out")
     if args.out:
         args.out.mkdir(parents=True, exist_ok=True)
         for name in (_PAGE, _DATA):
-            check_output(args.out / name, overwrite=args.force)
+            check_output(args.out / name, overwrite=args.force or args.merge)
+        if args.merge:
+            _load(args.out / _DATA)
 
-    results = []
-    for row in rows:
-        results.append(leakage_table.run_row(row, args.seed, args.workers or os.cpu_count() or 1))
-        print(_line(results[-1]), file=sys.stderr if args.json else sys.stdout, flush=True)
+    results = {}
+    outcomes = run_rows(rows, args.seed, args.workers or os.cpu_count() or 1)
+    for row, result in zip(rows, outcomes, strict=True):
+        results[row.name] = result
+        peak = f"max |t| {float(result['max_t']):.1f}" if "max_t" in result else ""
+        line = f"{row.name:45}{result['outcome']:15}{peak:16}{result['seconds']:5.0f} s"
+        wrong = f"WRONG {line}\n      expected {row.expected}. {result['detail']}"
+        line = f"ok    {line}" if as_expected(result) else wrong
+        print(line, file=sys.stderr if args.json else sys.stdout, flush=True)
         if args.out:
-            _write(args.out / _PAGE, leakage_table.markdown(results, len(rows), _command(args)))
-            _write(args.out / _DATA, json.dumps(_fields(results), indent=1))
-    wrong = sum(not result.as_expected for result in results)
-    report(args, f"{len(results) - wrong} of {len(results)} rows as expected", _fields(results))
-    return Exit.FINDING if wrong else Exit.OK
+            _save(args.out, {row.name: result} if args.merge else results, merge=args.merge)
+    right = sum(map(as_expected, results.values()))
+    report(args, f"{right} of {len(results)} rows as expected", results)
+    return Exit.OK if right == len(results) else Exit.FINDING
 
 
-def _line(result: "Result") -> str:
-    peak = f"max |t| {result.report.max_t:.1f}" if result.report else ""
-    line = f"{result.row.name:40}{result.outcome:15}{peak:16}{result.seconds:5.0f} s"
-    if result.as_expected:
-        return f"ok    {line}"
-    return f"WRONG {line}\n      expected {result.row.expected}. {result.detail}"
+def _load(path: Path) -> dict[str, "Result"]:
+    if not path.exists():
+        return {}
+    try:
+        results = dict(json.loads(path.read_bytes()))
+        if all(result.keys() >= _REQUIRED for result in results.values()):
+            return results
+    except (ValueError, TypeError, AttributeError):
+        pass
+    raise InputError(f"{path} does not hold results of hushsign leakage")
 
 
-def _fields(results: list["Result"]) -> dict[str, Any]:
-    fields = {}
-    for result in results:
-        found = result.report.to_dict() if result.report else {"leaks": []}
-        fields[result.row.name] = found | {
-            "leaks": found["leaks"][:_LEAKS_KEPT],
-            "expected": result.row.expected,
-            "outcome": result.outcome,
-            "detail": result.detail,
-            "seconds": round(result.seconds, 1),
-        }
-    return fields
+def _save(folder: Path, results: dict[str, "Result"], *, merge: bool) -> None:
+    from filelock import FileLock
 
+    from hushsign.leakage_page import markdown
 
-def _command(args: argparse.Namespace) -> str:
-    """The part of the command line that decides the results."""
-    words = ["hushsign", "leakage", *args.rows, *(["--quick"] if args.quick else [])]
-    for option, value in (("--max-traces", args.max_traces), ("--seed", args.seed)):
-        words += [option, str(value)] if value else []
-    return shlex.join(words)
-
-
-def _write(path: Path, text: str) -> None:
-    with output_file(path, overwrite=True) as file:
-        file.write(text.encode())
+    with FileLock(folder / ".lock"):
+        results = (_load(folder / _DATA) if merge else {}) | results
+        for name, text in ((_DATA, json.dumps(results)), (_PAGE, markdown(results))):
+            with output_file(folder / name, overwrite=True) as file:
+                file.write(text.encode())

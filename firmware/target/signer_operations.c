@@ -6,10 +6,19 @@
 #include "target/handlers.h"
 #include "target/state.h"
 
+/* hardened derives just t1. The host gives it, since an import would refuse the lab's keys: they
+ * have one t for any s1 and s2. */
+enum {
+    DERIVED_BYTES = HUSHSIGN_DERIVED_WORDS * sizeof(uint32_t),
+    T1_BYTES = HUSHSIGN_PUBLIC_KEY_BYTES - HUSHSIGN_SEED_BYTES,
+    GIVEN_BYTES = DERIVED_BYTES == T1_BYTES ? T1_BYTES : 0,
+};
+
 typedef struct {
     uint8_t key[HUSHSIGN_STORED_KEY_BYTES];
     uint8_t mu[HUSHSIGN_MU_BYTES];
     hushsign_seed rnd;
+    uint8_t derived[]; /* GIVEN_BYTES */
 } sign_input;
 
 /* A share left there could meet its fellow when the library overwrites it. */
@@ -25,16 +34,22 @@ void target_forget_key(void)
     session.message = NO_MESSAGE;
 }
 
-int target_take_key(void)
+static int take_key(const uint8_t *derived, size_t derived_bytes)
 {
     target_forget_key();
     memcpy(&session.key, overlay.input, HUSHSIGN_STORED_KEY_BYTES);
+    memcpy((uint8_t *)&session.key + HUSHSIGN_STORED_KEY_BYTES, derived, derived_bytes);
     erase_input();
-    int result = HUSHSIGN_DERIVED_WORDS > 0
+    int result = derived_bytes != DERIVED_BYTES
                      ? hushsign_key_import(&session.key, target_entropy(), &overlay.workspace)
                      : HUSHSIGN_OK;
     session.has_key = result == HUSHSIGN_OK;
     return result;
+}
+
+int target_take_key(void)
+{
+    return take_key(overlay.input, 0);
 }
 
 const hushsign_seed *target_take_seed(const void *shares)
@@ -77,7 +92,7 @@ static int run_sign(void *output, void *input, const hushsign_entropy *entropy, 
     const sign_input *in = input;
     const hushsign_seed *rnd = target_take_seed(&in->rnd);
     memcpy(session.mu, in->mu, sizeof session.mu);
-    int result = target_take_key();
+    int result = take_key(in->derived, GIVEN_BYTES);
     if (result == HUSHSIGN_OK) {
         result = target_make_signature(rnd);
     }
@@ -85,7 +100,7 @@ static int run_sign(void *output, void *input, const hushsign_entropy *entropy, 
     target_forget_key();
     return result;
 }
-TARGET_OPERATION("sign", run_sign, sizeof(sign_input), HUSHSIGN_SIGNATURE_BYTES);
+TARGET_OPERATION("sign", run_sign, sizeof(sign_input) + GIVEN_BYTES, HUSHSIGN_SIGNATURE_BYTES);
 
 static int run_keygen(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {

@@ -127,7 +127,7 @@ def test_an_invalid_signature_exits_with_1(run, key, damage, options, reason):
         ("bench --signatures 1", "at least 2"),
         ("bench --csv message", "already exists"),
         ("bench --plot cycles.txt", ".png"),
-        ("bench --profile plain --control rng-only", "needs the masked profile"),
+        ("bench --profile plain --control rng-only", "needs a masked profile"),
     ],
     ids=lambda text: text[-30:],
 )

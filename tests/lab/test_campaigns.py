@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 import hushsign
-from hushsign import Config, leakage_table
+from hushsign import Config, leakage_rows, leakage_table
 from hushsign.capture import campaign, checks
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import sums
@@ -23,14 +23,39 @@ def test_the_quick_table_has_the_expected_outcomes(run):
     assert status == 0, out
     found = json.loads(Path("results/leakage-results.json").read_text())
     assert {row["outcome"] for row in found.values()} == {"leak", "no leak"}
-    assert all(f"`{name}`" in Path("results/leakage-results.md").read_text() for name in found)
+    page = Path("results/leakage-results.md").read_text()
+    assert f"{len(found)} of {len(found)} rows" in page
+    assert all(f"`{name.split('/')[1]}`" in page for name in found)
     assert "already exists" in run("leakage --quick --out results").err
+
+
+def test_parts_of_the_table_merge_and_the_page_admits_what_is_amiss(run):
+    assert run("leakage random/sec-and/d2 --max-traces 8 --out parts --merge").status == 1
+    assert run("leakage random/refresh/d2 --max-traces 500 --out parts --merge").status == 0
+    page = Path("parts/leakage-results.md")
+    for admission in ("1 of 2 rows", "have not been run", "2 ran with fewer", "**error**"):
+        assert admission in page.read_text()
+    assert run("leakage random/sec-and/d2 --max-traces 500 --out parts --merge").status == 0
+    assert "2 of 2 rows" in page.read_text()
+    assert "error" not in page.read_text()
+    Path("parts/leakage-results.json").write_text("[1]")
+    assert "does not hold results" in run("leakage --out parts --merge").err
+
+
+def test_blame_in_generated_code_names_a_line_that_can_be_opened():
+    report = hushsign.tvla("sec-and", NO_MASKS, traces=200)
+    source = report.leaks[0].sources[0]
+    assert Path(source.file).name == "gates.S"
+    line = Path(source.file).read_text().splitlines()[source.line - 1]
+    assert line.split()[0][:3] == source.instruction[:3]
 
 
 def test_an_unexpected_outcome_or_an_error_fails_the_table(run, monkeypatch):
     assert run("leakage random/sec-and/d2 --max-traces 8").status == 1
-    row = leakage_table.Row("gadget/unmasked", "sec-and", NO_MASKS, 200, leakage_table.NO_LEAK)
-    monkeypatch.setattr(leakage_table, "rows", lambda: iter([row]))
+    row = leakage_rows.Row(
+        "gadget/sec-and/unmasked", "sec-and", NO_MASKS, 200, leakage_rows.NO_LEAK
+    )
+    monkeypatch.setattr(leakage_rows, "rows", lambda: iter([row]))
     status, out, _ = run("leakage")
     assert status == 1
     assert "expected no leak. |t| = " in out
@@ -38,15 +63,16 @@ def test_an_unexpected_outcome_or_an_error_fails_the_table(run, monkeypatch):
 
 
 def test_a_whole_signature_leaks_at_the_planted_overwrite_and_nowhere_else():
-    (row,) = leakage_table.select(["*/share-overwrite"], max_traces=256)
+    (row,) = leakage_rows.select(["*/hardened-share-overwrite"], max_traces=256)
     result = leakage_table.run_row(row, seed=0, workers=2)
-    assert result.as_expected
-    report = result.report
-    (leak,) = report.leaks
-    (source,) = leak.sources
-    assert (source.component, source.file) == ("overwrite", "firmware/controls/share-overwrite.c")
-    assert source.instruction.startswith("ldr")
-    assert [check.passed for check in report.checks] == [True, True]
+    assert result["outcome"] == "leak", result["detail"]
+    (leak,) = result["leaks"]
+    (source,) = leak["sources"]
+    assert source["component"] == "overwrite"
+    assert source["file"] == "firmware/controls/share-overwrite.c"
+    assert source["instruction"].startswith("ldr")
+    assert [check["passed"] for check in result["checks"]] == [True, True]
+    assert any("--profile masked" in gap for gap in result["not_covered"])
 
 
 @pytest.mark.parametrize(("config", "leaks"), [(Config(44), False), (NO_MASKS, True)], ids=str)
@@ -81,7 +107,7 @@ def test_the_result_depends_on_the_seed_and_not_on_how_the_work_is_divided(monke
 
 
 def test_the_table_covers_every_operation_of_the_firmware():
-    names = {row.operation for row in leakage_table.rows() if row.expected == "no leak"}
+    names = {row.operation for row in leakage_rows.rows() if row.expected == "no leak"}
     with hushsign.open_device() as device:
         assert names >= {*device.operations, *WHOLE}
 

@@ -20,7 +20,14 @@ def decoded(experiment, **options):
 
 
 @pytest.mark.parametrize(
-    "config", [Config(), Config(shares=3), Config(44), Config(profile="plain")], ids=str
+    "config",
+    [
+        Config(),
+        Config(44),
+        *(Config(shares=shares, profile="masked") for shares in (2, 3)),
+        *(Config(profile=profile) for profile in ("leveled", "plain")),
+    ],
+    ids=str,
 )
 def test_every_operation_agrees_with_its_oracle(config):
     with emulate(config, seed=1) as device:
@@ -30,6 +37,7 @@ def test_every_operation_agrees_with_its_oracle(config):
             name = operation.name
             if name in WHOLE:
                 inputs = [Experiment(name, 4, "typical", config).reference_input()[0]]
+                inputs += [Experiment(name, 1, "random", config).inputs(range(1), pinned=False)]
             else:
                 experiments = [Experiment(name, 4, fixed, config) for fixed in FIXED_VALUES]
                 inputs = [experiment.reference_input()[0] for experiment in experiments]
@@ -55,7 +63,7 @@ def test_the_keccak_oracle_agrees_with_hashlib():
 @pytest.mark.parametrize("size", PARAMETERS)
 def test_the_reference_signature_has_one_rejection_in_the_z_checks(size):
     parameters = PARAMETERS[size]
-    public, secret, mu, rnd = find_operation("sign", Config(size)).reference
+    public, secret, mu, rnd, _ = find_operation("sign", Config(size)).reference
     signer = Signer(parameters, private_key(parameters, public, secret))
     rejected, accepted = signer.attempts(mu.tobytes(), rnd.tobytes())
     assert rejected.openings[-1] == (Reason.Z_VERDICT, bytes(32))
@@ -64,8 +72,8 @@ def test_the_reference_signature_has_one_rejection_in_the_z_checks(size):
 
 def test_signing_classes_share_what_is_public_and_differ_in_every_secret():
     experiment = Experiment("sign", 40, "typical")
-    public, secret, mu, rnd = decoded(experiment)
-    assert len(np.unique(public, axis=0)) == len(np.unique(mu, axis=0)) == 1
+    public, secret, mu, rnd, t1 = decoded(experiment)
+    assert {len(np.unique(part, axis=0)) for part in (public, mu, t1)} == {1}
     for part in (secret[:, :32], secret[:, 32:672], secret[:, 672:], rnd):
         assert len(np.unique(part[experiment.labels == 0], axis=0)) == 1
         assert len(np.unique(part, axis=0)) == 21

@@ -1,1 +1,0 @@
-from cli.conftest import run  # noqa: F401
