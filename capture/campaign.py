@@ -62,8 +62,11 @@ class EmulatedCampaign:
         first = int(firsts[[focus.starts(self.sites.site(n)) for n in numbers.tolist()]].min())
         return everything[max(0, first - focus.before) : first + focus.after]
 
-    def tiles(self, window: range, noise: float = 0.0) -> Iterator[Tile]:
-        """The samples in `window`, with Gaussian noise of standard deviation `noise`."""
+    def tiles(self, window: range, noise: float = 0.0, first_trace: int = 0) -> Iterator[Tile]:
+        """The samples in `window`, with Gaussian noise of standard deviation `noise`.
+
+        They start with the block that holds `first_trace`.
+        """
         if not 0 <= noise <= MAX_NOISE:
             raise InputError(f"the noise must be 0 to {MAX_NOISE:g}, not {noise}")
         width = max(CHUNK_SAMPLES, _TILE_SAMPLES // self.experiment.block)
@@ -81,7 +84,8 @@ class EmulatedCampaign:
             return Tile(traces.start, first, values)
 
         firsts = range(0, len(window), width)
-        places = [(traces, first) for traces in self.experiment.blocks() for first in firsts]
+        blocks = [block for block in self.experiment.blocks() if block.stop > first_trace]
+        places = [(traces, first) for traces in blocks for first in firsts]
         tile_samples = self.experiment.block * min(width, len(window))
         return _in_order(compute, places, min(self._workers, _SAMPLES_IN_FLIGHT // tile_samples))
 

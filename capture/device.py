@@ -89,7 +89,7 @@ class Device(Generic[BoardT]):
         self._tr: bytes | None = None
         self._random_bytes = random_bytes
         self._needs_seed = not self.config.chip.has_rng
-        self._timeout_ms = COMPUTE_TIMEOUT_MS * self.config.shares**2
+        self.timeout_ms = COMPUTE_TIMEOUT_MS * self.config.shares**2
 
     def __enter__(self) -> Self:
         return self
@@ -123,7 +123,7 @@ class Device(Generic[BoardT]):
         self._seed_once()
         self.link.upload(b"" if seed is None else self._split_seed("a seed", seed))
         self._tr = None
-        self.link.command("g", timeout_ms=self._timeout_ms)
+        self.link.command("g", timeout_ms=self.timeout_ms)
         public_bytes = self.config.sizes.public_key
         output = self.link.download(public_bytes + shares.key_bytes(self.config))
         self._tr = _hash_public_key(output[:public_bytes])
@@ -135,7 +135,7 @@ class Device(Generic[BoardT]):
         self._tr = None
         self._seed_once()
         self.link.upload(shares.split_key(self.config, private_key))
-        self.link.command("k", timeout_ms=self._timeout_ms)
+        self.link.command("k", timeout_ms=self.timeout_ms)
         self._tr = private_key[64:128]
 
     def sign(self, message: Message, context: bytes = b"", *, deterministic: bool = False) -> bytes:
@@ -194,7 +194,7 @@ class Device(Generic[BoardT]):
 
     def finish(self, operation: Operation) -> bytes:
         """Wait for a started operation and return its output."""
-        self.link.receive(self._timeout_ms)
+        self.link.receive(self.timeout_ms)
         return self.link.download(operation.output_bytes)
 
     def run(self, name: str, data: bytes) -> bytes:
@@ -244,14 +244,14 @@ class Device(Generic[BoardT]):
 
     def _sign(self, variant: int) -> bytes:
         self._seed_once()
-        self.link.command("s", variant, timeout_ms=self._timeout_ms)
+        self.link.command("s", variant, timeout_ms=self.timeout_ms)
         return self.link.download(self.config.sizes.signature)
 
     def _verify(self, public_key: bytes, signature: bytes) -> bool:
         # One byte too many shows the target a wrong length as well as any larger excess.
         self.link.upload(public_key + signature[: self.config.sizes.signature + 1])
         try:
-            self.link.command("c", timeout_ms=self._timeout_ms)
+            self.link.command("c", timeout_ms=self.timeout_ms)
         except TargetError as error:
             if error.status != Status.INVALID_SIGNATURE:
                 raise

@@ -1,5 +1,7 @@
 """Errors of the lab. Each message is one line that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 
@@ -33,6 +35,18 @@ class LinkError(HushsignError):
 
 class HardwareError(HushsignError):
     """The scope is missing, or flashing or a capture failed."""
+
+
+@contextmanager
+def library_errors(what: str, remedy: str = "") -> Iterator[None]:
+    """Name what failed: chipwhisperer and libusb raise exceptions of many unrelated types."""
+    try:
+        yield
+    except HushsignError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise HardwareError(f"{what}: {cause}{'; ' if remedy else ''}{remedy}") from error
 
 
 class EmulatorError(HushsignError):

@@ -7,7 +7,7 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from hushsign.capture.errors import LinkError, Status, TargetError
+from hushsign.capture.errors import LinkError, Status, TargetError, library_errors
 
 MAX_PAYLOAD_BYTES = 249
 UPLOAD_CHUNK_BYTES = MAX_PAYLOAD_BYTES - 4
@@ -40,6 +40,7 @@ def import_chipwhisperer() -> ModuleType:
 class Link:
     """A serial line to the target through `scope`, real or emulated."""
 
+    @library_errors("the serial line failed")
     def __init__(self, scope: Any) -> None:
         chipwhisperer = import_chipwhisperer()
         self.serial = chipwhisperer.target(
@@ -54,6 +55,7 @@ class Link:
         self.send(code, variant, data)
         return self.receive(timeout_ms)
 
+    @library_errors("the serial line failed")
     def send(self, code: str, variant: int = 0, data: bytes = b"") -> None:
         """Start a command; `receive` must follow."""
         if self._awaiting_reply:
@@ -75,6 +77,7 @@ class Link:
             raise TargetError(Status(payload[0]))
         return data
 
+    @library_errors("the serial line failed")
     def resynchronise(self) -> None:
         """Drop whatever was under way, once the target has been reset."""
         self.serial.reset_comms()
@@ -96,6 +99,7 @@ class Link:
             raise LinkError(f"the target sent {len(data)} bytes where {length} were due")
         return data
 
+    @library_errors("the serial line failed")
     def _read_frame(self, timeout_ms: int) -> tuple[str, bytes]:
         # read_cmd only logs a short frame or a bad CRC, and returns the damaged data.
         frame = self.serial.read_cmd(timeout=timeout_ms)

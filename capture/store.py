@@ -1,8 +1,7 @@
 """Trace stores: a Zarr group of int16 `traces` and their `labels`, with how they were made."""
 
-import errno
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,9 +17,6 @@ from hushsign.capture.sites import SiteTable
 
 FORMAT_VERSION = 1
 CHUNK_SAMPLES = 1 << 16
-_CHUNK_TRACES = 256
-# Zarr reads a missing chunk as zeros. With every chunk written, a missing one can be noticed.
-_EVERY_CHUNK: Any = {"write_empty_chunks": True}
 
 
 @dataclass(frozen=True)
@@ -51,68 +47,11 @@ def check_space(folder: Path, needed: int, what: str) -> None:
         )
 
 
-def check_destination(path: Path, traces: int, samples: int = 1) -> None:
-    """Raise if `path` exists, or if its disk could not hold the traces uncompressed."""
-    if path.exists() or path.is_symlink():
-        raise FileExistsError(errno.EEXIST, "already exists; choose another name", str(path))
-    check_space(path.parent, 2 * traces * samples, f"{traces:,} traces of {samples:,} samples")
-
-
-def write_store(
-    path: Path,
-    tiles: Iterable[Tile],
-    labels: NDArray[np.uint8],
-    samples: int,
-    metadata: Mapping[str, Any],
-    sites: SiteTable | None = None,
-) -> None:
-    """Write a new store. If `tiles` fails, the traces completed so far stay readable."""
-    check_destination(path, labels.size, samples)
-    path.mkdir()
-    captured = 0
-    try:
-        group = zarr.open_group(LocalStore(path), mode="w-")
-        group.attrs.update({"format_version": FORMAT_VERSION, "captured": 0, **metadata})
-        group.create_array("labels", data=labels, config=_EVERY_CHUNK)
-        if sites:
-            _write_sites(group, sites, samples)
-        traces = None
-        for tile in tiles:
-            rows, columns = tile.values.shape
-            if traces is None:
-                traces = group.create_array(
-                    "traces",
-                    shape=(labels.size, samples),
-                    chunks=(min(rows, _CHUNK_TRACES), min(samples, CHUNK_SAMPLES)),
-                    dtype=np.int16,
-                    config=_EVERY_CHUNK,
-                )
-            last_trace, last_sample = tile.first_trace + rows, tile.first_sample + columns
-            traces[tile.first_trace : last_trace, tile.first_sample : last_sample] = tile.values
-            if last_sample == samples:
-                group.attrs["captured"] = captured = last_trace
-    finally:
-        if not captured:
-            shutil.rmtree(path)
-
-
-def _write_sites(group: zarr.Group, sites: SiteTable, samples: int) -> None:
-    array = group.create_array(
-        "sites", shape=(samples,), chunks=(CHUNK_SAMPLES,), dtype=np.int64, config=_EVERY_CHUNK
-    )
-    addresses: set[int] = set()
-    for first in range(0, samples, CHUNK_SAMPLES):
-        numbers = sites.numbers(np.arange(first, min(first + CHUNK_SAMPLES, samples)))
-        array[first : first + numbers.size] = numbers
-        addresses.update(np.unique(numbers // len(sites.components)).tolist())
-    instructions = {str(address): sites.instruction(address) for address in sorted(addresses)}
-    array.attrs.update({"components": list(sites.components), "instructions": instructions})
-
-
 def read_store(path: Path) -> Recording:
     """Open a store, or any Zarr group with `traces` and `labels`."""
     try:
-        group: Any = zarr.open_group(LocalStore(path, read_only=True), mode="r")
+        # Zarr garbles the names of chunks if a relative path such as "s" recurs in them.
+        group: Any = zarr.open_group(LocalStore(path.absolute(), read_only=True), mode="r")
         traces, labels = group["traces"], group["labels"]
         if not all(isinstance(array, zarr.Array) and array.ndim for array in (traces, labels)):
             raise ValueError("traces and labels must be arrays")

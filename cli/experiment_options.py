@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hushsign.lab import CaptureOptions
 
 _RANDOM_CONTROL = "random-vs-random"
+_SCOPE_OPTIONS = ("trigger", "gain", "samples_per_cycle", "stream")
 OPERATIONS_HELP = (
     "sign, keygen, keccak, ntt, sec-and, a2b, b2a, sec-leq, sec-bound-check, sec-sample-modp, "
     "sec-decompose and more (an unknown name lists them all)"
@@ -46,7 +47,28 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
         "--seed", type=options.integer(0), help="decides inputs and emulated masks (default: 0)"
     )
     add_workers_option(group)
+    _add_scope_options(parser)
     options.add_common_options(parser)
+
+
+def _add_scope_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("with --hardware")
+    group.add_argument(
+        "--trigger",
+        metavar="ROUTINE",
+        help="for sign: load-key (default), nonce-seed, sample-y, multiply, decompose, r0-check, "
+        "z-check or whole; for keygen: expand-seed (default) or whole",
+    )
+    group.add_argument("--gain", type=float, metavar="DB", help="(default: found by trial runs)")
+    group.add_argument(
+        "--samples-per-cycle", type=int, choices=(1, 4), help="(default: 4, or 1 with --stream)"
+    )
+    group.add_argument(
+        "--stream",
+        action="store_true",
+        default=None,
+        help="record more than a buffer in one run, on a Pro or Husky",
+    )
 
 
 def add_workers_option(parser: "argparse._ActionsContainer") -> None:
@@ -58,7 +80,8 @@ def add_workers_option(parser: "argparse._ActionsContainer") -> None:
 def experiment_from(args: argparse.Namespace) -> tuple[Config, "CaptureOptions"]:
     """The firmware, and the options that the user gave."""
     names = ("traces", "fixed", "noise", "entropy", "seed", "workers")
-    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    values = {name: getattr(args, name) for name in (*names, *_SCOPE_OPTIONS)}
+    given = {name: value for name, value in values.items() if value is not None}
     if args.hardware:
         given["hardware"] = True
     control = args.control

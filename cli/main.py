@@ -24,6 +24,7 @@ COMMANDS = (
     "faults",
     "build",
     "flash",
+    "doctor",
 )
 
 
@@ -57,6 +58,11 @@ def _cause(error: Exception) -> str:
     return " ".join(str(error).splitlines()) or type(error).__name__
 
 
+def _print_notes(error: BaseException) -> None:
+    for note in getattr(error, "__notes__", ()):
+        print(f"hushsign: {note}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     try:
@@ -65,10 +71,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.ERROR
     except (HushsignError, OSError, ValueError, MemoryError) as error:
         print(f"hushsign: error: {_cause(error)}", file=sys.stderr)
+        _print_notes(error)
         return Exit.ERROR
     except Exception:
         # A defect of ours. Python would exit with 1, which here means a finding.
         traceback.print_exc()
         return Exit.ERROR
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        _print_notes(interrupt)
         return Exit.INTERRUPTED

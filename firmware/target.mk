@@ -3,6 +3,7 @@
 #   make -f firmware/target.mk BOARD=stm32f4 SET=65 SHARES=2 PROFILE=masked MEMORY=fast BUILD=dir
 #
 # CONTROL=name links firmware/controls/name.c, whose __wrap_X functions replace the library's X.
+# TRIGGER=function raises the trigger around that function of signer/profile.h alone.
 # The goal `layout` links the variables alone: it fails, and quickly, if they do not fit in RAM.
 
 BOARD ?= stm32f4
@@ -24,7 +25,12 @@ TARGET_OBJECTS := $(foreach source,$(TARGET_SOURCES),$(call object_of,$(source))
 $(foreach source,$(TARGET_SOURCES),$(eval $(call compile_rule,$(source))))
 
 # Debug information names files from the top of the tree, wherever that is.
-LIB_CFLAGS += $(call quote,-fdebug-prefix-map=$(CURDIR)=.)
+LIB_CFLAGS += $(call quote,-fdebug-prefix-map=$(CURDIR)=.) -fdebug-prefix-map=$(BUILD)/=build/
+
+TRIGGER_FLAGS := $(if $(TRIGGER),-DTRIGGER_ROUTINE='"$(TRIGGER)"' $(LIB_INCLUDES) \
+	firmware/target/triggers/routine.c \
+	$(foreach name,$(TRIGGER) board_trigger_high board_trigger_low hs_open_shares,\
+		-Xlinker --wrap=$(name)))
 
 LINK = $(LIB_CC) $(LIB_CFLAGS) -nostartfiles -T firmware/boards/$(BOARD).ld
 
@@ -40,7 +46,7 @@ $(BUILD)/target.hex: $(BUILD)/target.elf
 # Always linked, since BOARD and CONTROL may differ from the last run's.
 $(BUILD)/target.elf: $(TARGET_OBJECTS) $(LIB_ARCHIVE) always
 	@echo 'const char target_name[] = "$(PROFILE) $(BOARD) $(BUILD_ID)";' > $(BUILD)/name.c
-	@$(LINK) -Wl,--gc-sections \
+	@$(LINK) -Wl,--gc-sections $(TRIGGER_FLAGS) \
 		$$($(CROSS)nm --defined-only $(TARGET_OBJECTS) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p') \
 		$(BUILD)/name.c $(TARGET_OBJECTS) $(LIB_ARCHIVE) -o $@
 

@@ -1,6 +1,7 @@
 from .capture.config import Config as Config
 from .capture.errors import HushsignError as HushsignError
 from .capture.faults.campaign import faults as faults
+from .capture.hardware.doctor import doctor as doctor
 from .capture.keys import PrivateKey as PrivateKey
 from .capture.keys import PublicKey as PublicKey
 from .capture.keys import load_private_key as load_private_key
@@ -14,3 +15,4 @@ from .signing import open_device as open_device
 from .signing import sign as sign
 from .signing import verify as verify
 from .timing import bench as bench
+from .timing_elf import bench_elf as bench_elf

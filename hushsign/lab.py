@@ -8,8 +8,9 @@ False
 import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -21,16 +22,17 @@ from hushsign.analysis.tvla import assess, check_order, check_window
 from hushsign.capture.campaign import EmulatedCampaign, progress
 from hushsign.capture.checks import timing_violations, wrong_openings
 from hushsign.capture.config import Config
-from hushsign.capture.errors import InputError
+from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.experiment import Entropy, Experiment, Fixed
-from hushsign.capture.hardware import connect
+from hushsign.capture.hardware.campaign import ScopeCampaign, open_campaign
 from hushsign.capture.operations import WHOLE, operation_names
-from hushsign.capture.scope_campaign import ScopeCampaign
-from hushsign.capture.store import FirstRows, Tile, check_destination, write_store
+from hushsign.capture.store import FirstRows, Tile, read_store
+from hushsign.capture.store_writer import create_store, earlier_capture, fill_store, require_same
 from hushsign.capture.trace_files import open_recording
 
 GADGET_TRACES, WHOLE_TRACES = 10_000, 2_000
 UNPINNED_RUNS = 4
+_SCOPE_OPTIONS = ("trigger", "gain", "samples_per_cycle", "stream")
 
 
 class CaptureOptions(TypedDict, total=False):
@@ -47,6 +49,15 @@ class CaptureOptions(TypedDict, total=False):
     noise: float
     """The standard deviation, in bits, of Gaussian noise added to emulated samples."""
     hardware: bool
+    """Measure a real board. The remaining options need this."""
+    trigger: str
+    """The routine of `sign` or `keygen` to record: load-key and expand-seed."""
+    gain: float
+    """In dB. By default, trial runs find one."""
+    samples_per_cycle: int
+    """1 or 4: as many as possible."""
+    stream: bool
+    """Record more than a buffer in one run, on a Pro or Husky."""
 
 
 def capture_traces(
@@ -55,30 +66,70 @@ def capture_traces(
     config: Config | None = None,
     *,
     window: range | None = None,
+    resume: bool = False,
     **options: Unpack[CaptureOptions],
 ) -> Mapping[str, Any]:
-    """Write a fixed-against-random campaign to the new Zarr store `out`; return its metadata."""
-    experiment = _experiment(operation, config or Config(), options)
-    check_destination(Path(out), experiment.traces)
-    with ExitStack() as stack:
-        campaign: EmulatedCampaign | ScopeCampaign
-        if options.get("hardware"):
-            if options.get("noise"):
-                raise InputError("noise can be added to emulated traces only")
-            campaign = ScopeCampaign(experiment, stack.enter_context(connect(experiment.config)))
-        else:
-            campaign = EmulatedCampaign(experiment, options.get("workers"))
-        window = campaign.default_window if window is None else window
-        check_window(window, campaign.samples)
-        if isinstance(campaign, EmulatedCampaign):
-            tiles = campaign.tiles(window, options.get("noise", 0.0))
-            sites = campaign.sites.starting_at(window.start)
-        else:
-            tiles, sites = campaign.tiles(window), None
-        metadata = _metadata(campaign, window, options)
-        tiles = _with_progress(tiles, experiment.traces)
-        write_store(Path(out), tiles, experiment.labels, len(window), metadata, sites)
-    return metadata
+    """Write a fixed-against-random campaign to the new Zarr store `out`; return its metadata.
+
+    With `resume`, complete the store if it exists, provided that nothing has changed.
+    """
+    experiment, path = _experiment(operation, config or Config(), options), Path(out)
+    earlier = earlier_capture(path, resume=resume)
+    if earlier:
+        require_same(path, earlier, _request(experiment, options))
+    try:
+        _capture(experiment, path, window, earlier, options)
+    except BaseException as error:
+        with suppress(HushsignError, OSError):
+            kept = f"{path} holds {read_store(path).labels.size:,} of {experiment.traces:,} traces"
+            error.add_note(f"{kept}; --resume continues it with the same options")
+        raise
+    return read_store(path).metadata
+
+
+def _capture(
+    experiment: Experiment,
+    path: Path,
+    window: range | None,
+    earlier: Mapping[str, Any],
+    options: CaptureOptions,
+) -> None:
+    """A resumed capture keeps its window and its gain, unless others are asked for."""
+    if window is None and earlier:
+        window = range(*earlier["window"])
+    if not options.get("hardware"):
+        emulated = EmulatedCampaign(experiment, options.get("workers"))
+        window = emulated.default_window if window is None else window
+        check_window(window, emulated.samples)
+        _record(emulated, path, window, earlier, options)
+        return
+    trigger, per_cycle = options.get("trigger"), options.get("samples_per_cycle")
+    with open_campaign(experiment, trigger, per_cycle, stream=bool(options.get("stream"))) as real:
+        window = real.default_window if window is None else window
+        # The trigger's length can vary a little between trials.
+        check_window(window, max(real.samples, earlier["window"][1] if earlier else 0))
+        real.set_gain(window, options.get("gain", earlier["scope"]["gain_db"] if earlier else None))
+        _record(real, path, window, earlier, options)
+
+
+def _record(
+    campaign: EmulatedCampaign | ScopeCampaign,
+    path: Path,
+    window: range,
+    earlier: Mapping[str, Any],
+    options: CaptureOptions,
+) -> None:
+    experiment, metadata = campaign.experiment, _metadata(campaign, window, options)
+    if isinstance(campaign, EmulatedCampaign):
+        tiles = partial(campaign.tiles, window, options.get("noise", 0.0))
+        sites, height = campaign.sites.starting_at(window.start), experiment.block
+    else:
+        tiles, sites, height = partial(campaign.tiles, window), None, campaign.tile_traces(window)
+    if earlier:
+        require_same(path, earlier, metadata)
+    else:
+        create_store(path, experiment.labels, len(window), height, metadata, sites)
+    fill_store(path, lambda first: _with_progress(tiles(first), experiment.traces - first))
 
 
 def tvla(
@@ -104,11 +155,11 @@ def tvla(
     if options.get("hardware") or options.get("noise"):
         with tempfile.TemporaryDirectory() as folder:
             store = Path(folder, "traces.zarr")
-            capture_traces(source, store, config, window=window, **options)
+            _capture(experiment, store, window, {}, options)
             return tvla(store, order=order, multivariate=multivariate)
     campaign = EmulatedCampaign(experiment, options.get("workers"))
     checks = [check_constant_time(campaign)]
-    if source in WHOLE and experiment.config.profile == "masked":
+    if source in WHOLE and experiment.config.profile in ("hardened", "masked"):
         checks.append(check_openings(campaign, UNPINNED_RUNS))
     report = assess(
         campaign,
@@ -123,7 +174,9 @@ def tvla(
 
 def check_constant_time(campaign: EmulatedCampaign) -> Check:
     violations = list(timing_violations(campaign))
-    clean = "no secret or mask reaches a branch, an address or a division"
+    clean = "no secret or mask reaches a branch, an address or a variable-time instruction"
+    if campaign.experiment.config.profile in ("hardened", "leveled"):
+        clean += "; shuffle orders reach addresses only"
     return Check("constant time", not violations, "; ".join(violations[:3]) or clean)
 
 
@@ -153,6 +206,8 @@ def _test_recording(
         wanted, held = options.get("traces", traces.labels.size), traces.labels.size
         if not 1 <= wanted <= held:
             raise InputError(f"cannot test {wanted:,} traces: {path} holds {held:,}")
+        if (missing := recording.metadata.get("traces", held) - held) > 0:
+            gaps.append(f"{missing:,} traces that the capture stopped short of")
         if wanted < held:
             gaps.append(f"the last {held - wanted:,} traces")
             traces = ArrayTraces(
@@ -171,6 +226,10 @@ def _test_recording(
 def _experiment(operation: str, config: Config, options: CaptureOptions) -> Experiment:
     if unknown := options.keys() - CaptureOptions.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
+    if options.get("hardware") and options.get("noise"):
+        raise InputError("noise can be added to emulated traces only")
+    if not options.get("hardware") and (given := options.keys() & _SCOPE_OPTIONS):
+        raise InputError(f"`{min(given)}` applies only with --hardware")
     whole = operation in WHOLE
     return Experiment(
         operation,
@@ -188,37 +247,50 @@ def _title(campaign: EmulatedCampaign | ScopeCampaign) -> str:
     return f"{replace(campaign.experiment, config=campaign.firmware.config)} ({where})"
 
 
-def _metadata(
-    campaign: EmulatedCampaign | ScopeCampaign, window: range, options: CaptureOptions
-) -> dict[str, Any]:
-    experiment, hardware = campaign.experiment, isinstance(campaign, ScopeCampaign)
-    gaps = list(_gaps(experiment, hardware=hardware))
-    if len(window) < campaign.samples:
-        gaps.append(f"{campaign.samples - len(window):,} samples that were not captured")
+def _request(experiment: Experiment, options: CaptureOptions) -> dict[str, Any]:
+    """The settings that are known before anything is built or flashed."""
+    config = asdict(experiment.config)
     return {
-        "title": _title(campaign),
         "operation": experiment.name,
         "traces": experiment.traces,
-        "window": [window.start, window.stop],
         "fixed": experiment.fixed,
         "entropy": experiment.entropy,
         "seed": experiment.seed,
         "noise": options.get("noise", 0.0),
-        "hardware": hardware,
-        "config": asdict(campaign.firmware.config),
-        "build_id": campaign.firmware.build_id,
-        "firmware_sha256": hashlib.sha256(campaign.firmware.hex.read_bytes()).hexdigest(),
-        "not_covered": gaps,
+        "hardware": bool(options.get("hardware")),
+        "config": {name: config[name] for name in ("set", "shares", "profile", "control")},
     }
 
 
+def _metadata(
+    campaign: EmulatedCampaign | ScopeCampaign, window: range, options: CaptureOptions
+) -> dict[str, Any]:
+    experiment, firmware = campaign.experiment, campaign.firmware
+    gaps = list(_gaps(experiment, hardware=isinstance(campaign, ScopeCampaign)))
+    if len(window) < campaign.samples:
+        gaps.append(f"{campaign.samples - len(window):,} samples that were not captured")
+    metadata = _request(experiment, options) | {
+        "title": _title(campaign),
+        "window": [window.start, window.stop],
+        "config": asdict(firmware.config),
+        "build_id": firmware.build_id,
+        "firmware_sha256": hashlib.sha256(firmware.hex.read_bytes()).hexdigest(),
+        "not_covered": gaps,
+    }
+    if isinstance(campaign, ScopeCampaign):
+        metadata["title"] += f"; {campaign.covers(window)}"
+        metadata["not_covered"] = [*campaign.gaps(window), *gaps]
+        metadata["trigger"] = campaign.trigger.name if campaign.trigger else None
+        metadata["scope"] = campaign.scope.settings()
+    return metadata
+
+
 def _gaps(experiment: Experiment, *, hardware: bool) -> Iterator[str]:
-    operation = experiment.operation
     if not hardware:
         yield "effects outside the leakage model, such as glitches and coupling on silicon"
-    elif operation.opens and not operation.alike:
-        yield "public values cannot be pinned on hardware: what is opened shows as a leak"
     yield "other fixed values"
+    if experiment.config.profile == "hardened":
+        yield "shuffling can hide a flaw in the masking that --profile masked would show"
     if experiment.name in WHOLE:
         yield "drawing the seed or rnd from the RNG: the host supplies its shares"
 

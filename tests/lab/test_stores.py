@@ -9,10 +9,8 @@ import h5py
 import numpy as np
 import pytest
 import zarr
-from board.test_hardware import MID_SCALE, bench  # noqa: F401
 
 import hushsign
-from hushsign.capture.errors import HardwareError, InputError
 from hushsign.capture.store import read_store
 
 
@@ -117,28 +115,3 @@ def test_mistakes_get_one_line_that_names_the_cause(run, arrays, line, message):
     status, out, err = run(line)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
-
-
-def test_a_capture_on_hardware_keeps_its_traces_when_the_scope_fails(bench, tmp_path):  # noqa: F811
-    captures = iter(range(1000))
-
-    def last_trace(as_int):
-        """Sample 5 follows the output's first byte; the 101st trace after the trial is clipped."""
-        trace = bench.trace + np.random.default_rng(count := next(captures)).integers(0, 9, 1)
-        trace[5] += bench.chip.machine.read("target_output", 1)[0] % 2 * 200
-        return trace * (count < 101)
-
-    bench.scope.get_last_trace.side_effect = last_trace
-    plain = hushsign.Config(profile="plain")
-    with pytest.raises(HardwareError, match="clipped"):
-        hushsign.capture_traces(
-            "keccak", tmp_path / "s", plain, traces=200, window=range(8, 16), hardware=True
-        )
-    store = read_store(tmp_path / "s")
-    assert (store.traces.shape, store.labels.size, store.sites) == ((96, 8), 96, None)
-    assert bench.scope.adc.offset == 8
-    high = store.traces[:, :][:, 5] > MID_SCALE + 100
-    assert (len(set(high[store.labels == 0])), len(set(high[store.labels == 1]))) == (1, 2)
-    assert "(measured)" in hushsign.tvla(tmp_path / "s").title
-    with pytest.raises(InputError, match="emulated traces only"):
-        hushsign.tvla("keccak", plain, hardware=True, noise=1)

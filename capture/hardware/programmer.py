@@ -1,0 +1,70 @@
+"""Writes an image through a chip's ROM bootloader, with chipwhisperer's programmers."""
+
+import tempfile
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from hushsign.capture.build import Firmware
+from hushsign.capture.errors import HardwareError, library_errors
+from hushsign.capture.hardware.scope import Scope
+from hushsign.capture.protocol import import_chipwhisperer
+
+# What the bootloader's Get ID command answers.
+_STM32_IDS = {"stm32f2": 0x411, "stm32f4": 0x413, "stm32f3": 0x422, "stm32l4": 0x435}
+# An STM32L4 programs whole double words, and the library pads only to a word.
+_WRITE_UNIT = 8
+_STM32_REMEDY = (
+    "check --board and the target's power; on a CW308, jumper SH- to SH+ while flashing, "
+    "and on a revision 02 target wire PDIC to BOOT0"
+)
+_SAM4S_REMEDY = "check --board, the target's power and that PDIC reaches its ERASE pin"
+
+
+def program(scope: Scope, firmware: Firmware) -> None:
+    """Erase the whole chip, then write and verify the firmware."""
+    chipwhisperer, board = import_chipwhisperer(), firmware.config.board
+    is_stm32 = board in _STM32_IDS
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        library_errors("cannot flash the target", _STM32_REMEDY if is_stm32 else _SAM4S_REMEDY),
+        redirect_stdout(StringIO()),  # the programmers print their progress
+    ):
+        image = _padded(firmware.hex, Path(folder))
+        if is_stm32:
+            _program_stm32(scope.driver, board, image)
+        else:
+            programmer = chipwhisperer.programmers.SAM4SProgrammer
+            chipwhisperer.program_target(scope.driver, programmer, image)
+
+
+def _program_stm32(driver: Any, board: str, image: str) -> None:
+    """Like program_target, which would erase any STM32 and leave it in its bootloader on error."""
+    programmer = import_chipwhisperer().programmers.STM32FProgrammer()
+    programmer.scope = driver
+    programmer.open()
+    try:
+        programmer.find()
+        chip_id = programmer.stm32prog().cmdGetID()
+        if chip_id != _STM32_IDS[board]:
+            names = {number: name for name, number in _STM32_IDS.items()}
+            advice = f"use --board {names[chip_id]}" if chip_id in names else "it is not supported"
+            raise HardwareError(
+                f"the chip has ID {chip_id:#x} and is no {board}: {advice}; nothing was erased"
+            )
+        programmer.erase()
+        programmer.program(image, memtype="flash", verify=True)
+    finally:
+        programmer.close()
+
+
+def _padded(hex_file: Path, folder: Path) -> str:
+    from chipwhisperer.capture.utils.IntelHex import IntelHex
+
+    image, path = IntelHex(str(hex_file)), str(folder / "target.hex")
+    end = image.maxaddr() + 1
+    for address in range(end, end + -end % _WRITE_UNIT):
+        image[address] = 0xFF
+    image.write_hex_file(path)
+    return path

@@ -1,0 +1,144 @@
+"""Writes trace stores so that a capture can be cut off at any moment, and resumed.
+
+Zarr replaces each file atomically. A trace is committed when the attribute `captured` passes it,
+which happens after its samples are written.
+"""
+
+import errno
+import fcntl
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+from numpy.typing import NDArray
+from zarr.storage import LocalStore
+
+from hushsign.capture.errors import InputError
+from hushsign.capture.sites import SiteTable
+from hushsign.capture.store import CHUNK_SAMPLES, FORMAT_VERSION, Tile, check_space, read_store
+
+_CHUNK_TRACES = 256
+# Zarr reads a missing chunk as zeros. With every chunk written, a missing one can be noticed.
+_EVERY_CHUNK: Any = {"write_empty_chunks": True}
+# Prose that follows from the other attributes, and from a trial run whose length may vary.
+_DESCRIPTIONS = ("title", "not_covered")
+
+
+def earlier_capture(path: Path, *, resume: bool) -> Mapping[str, Any]:
+    """The attributes of the store to resume, or none if `path` is free."""
+    if not os.path.lexists(path):
+        if not path.absolute().parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, "no such directory", str(path.parent))
+        return {}
+    if not resume:
+        advice = "already exists; choose another name, or continue it with --resume"
+        raise FileExistsError(errno.EEXIST, advice, str(path))
+    if not (metadata := read_store(path).metadata):
+        raise InputError(f"cannot resume {path}: hushsign did not capture it")
+    return metadata
+
+
+def require_same(path: Path, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    """Raise, naming the settings, unless the store was made under every one in `wanted`."""
+    settings = {name: value for name, value in wanted.items() if name not in _DESCRIPTIONS}
+    if changes := list(_differences(stored, json.loads(json.dumps(settings)))):
+        raise InputError(f"cannot resume {path}: {'; '.join(changes)}")
+
+
+def _differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> Iterator[str]:
+    for name, now in wanted.items():
+        before = stored.get(name)
+        if isinstance(before, dict) and isinstance(now, dict):
+            yield from _differences(before, now)
+        elif before != now:
+            yield f"{name} was {before} and is now {now}"
+
+
+def create_store(
+    path: Path,
+    labels: NDArray[np.uint8],
+    samples: int,
+    tile_traces: int,
+    metadata: Mapping[str, Any],
+    sites: SiteTable | None = None,
+) -> None:
+    """Make a store with no traces yet. It appears whole or not at all."""
+    _check_room(path.parent, labels.size, samples)
+    with tempfile.TemporaryDirectory(prefix=".hushsign-", dir=path.parent) as scratch:
+        draft = Path(scratch, "store")
+        group = zarr.open_group(LocalStore(draft), mode="w-")
+        group.attrs.update({"format_version": FORMAT_VERSION, "captured": 0, **metadata})
+        group.create_array("labels", data=labels, config=_EVERY_CHUNK)
+        group.create_array(
+            "traces",
+            shape=(labels.size, samples),
+            chunks=(min(tile_traces, labels.size, _CHUNK_TRACES), min(samples, CHUNK_SAMPLES)),
+            dtype=np.int16,
+        )
+        if sites:
+            _write_sites(group, sites, samples)
+        earlier_capture(path, resume=False)
+        draft.rename(path)
+
+
+def fill_store(path: Path, tiles_from: Callable[[int], Iterable[Tile]]) -> None:
+    """Add the missing traces; `tiles_from` is given the number of the first.
+
+    If that fails, the committed traces stay. A store with none is removed.
+    """
+    with _locked(path), zarr.config.set({"array.write_empty_chunks": True}):
+        group: Any = zarr.open_group(LocalStore(path), mode="r+")
+        traces, captured = group["traces"], group.attrs["captured"]
+        count, samples = traces.shape
+        try:
+            for leftover in path.rglob("*.partial"):
+                leftover.unlink()
+            _check_room(path, count - captured, samples)
+            for tile in tiles_from(captured) if captured < count else ():
+                rows, columns = tile.values.shape
+                last_trace, last_sample = tile.first_trace + rows, tile.first_sample + columns
+                traces[tile.first_trace : last_trace, tile.first_sample : last_sample] = tile.values
+                if last_sample == samples:
+                    captured = last_trace  # first, so that an interrupt here removes nothing
+                    group.attrs["captured"] = captured
+        finally:
+            if not captured:
+                shutil.rmtree(path)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The lock is on the folder itself, so it leaves no file and ends with the process."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another capture is writing to {folder}") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _check_room(folder: Path, traces: int, samples: int) -> None:
+    check_space(folder, 2 * traces * samples, f"{traces:,} traces of {samples:,} samples")
+
+
+def _write_sites(group: zarr.Group, sites: SiteTable, samples: int) -> None:
+    array = group.create_array(
+        "sites", shape=(samples,), chunks=(CHUNK_SAMPLES,), dtype=np.int64, config=_EVERY_CHUNK
+    )
+    addresses: set[int] = set()
+    for first in range(0, samples, CHUNK_SAMPLES):
+        numbers = sites.numbers(np.arange(first, min(first + CHUNK_SAMPLES, samples)))
+        array[first : first + numbers.size] = numbers
+        addresses.update(np.unique(numbers // len(sites.components)).tolist())
+    instructions = {str(address): sites.instruction(address) for address in sorted(addresses)}
+    array.attrs.update({"components": list(sites.components), "instructions": instructions})
