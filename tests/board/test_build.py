@@ -1,4 +1,5 @@
 import ctypes
+import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,7 @@ import pytest
 from dilithium_py.ml_dsa import ML_DSA_87
 
 from hushsign.capture import build, toolchain
-from hushsign.capture.cache import cached
+from hushsign.capture.cache import cache_directory, cached
 from hushsign.capture.chips import BOARDS, LARGE_RAM_BOARD
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import EmulatedBoard, emulate
@@ -31,6 +32,7 @@ def cache(tmp_path, monkeypatch):
         {"profile": "x"},
         {"board": "../x"},
         {"control": "x"},
+        {"memory": "x"},
         {"profile": "plain", "control": "no-masks"},
     ],
 )
@@ -59,6 +61,15 @@ def test_sources_and_cache_may_be_anywhere(cache, tmp_path, monkeypatch):
     file, line = image.source_line(image.symbol("board_send").address)
     assert file == "firmware/boards/stm32.c"
     assert "TXE" in (root / file).read_text().splitlines()[line - 1]
+
+    # Another board compiles its drivers alone, unless the last build there was cut short.
+    (archive,) = cache_directory().glob("sources/*/*/libhushsign.a")
+    made = archive.stat().st_mtime_ns
+    build.build_firmware(replace(config, board="stm32l4", memory="fast"))
+    assert archive.stat().st_mtime_ns == made
+    archive.write_bytes(b"half")
+    archive.parent.with_suffix(".unfinished").touch()
+    build.build_firmware(replace(config, board=LARGE_RAM_BOARD))
 
     (root / "firmware/signer/probe/workspace_size.c").write_text("#error edited\n")
     with pytest.raises(BuildError, match=r"workspace_size.c:1.*edited"):
@@ -99,6 +110,24 @@ def test_concurrent_callers_produce_once_and_a_failure_leaves_nothing(cache):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(fetch, range(4))) == {"whole"}
     assert len(produced) == 1
+
+
+def test_the_cache_keeps_what_is_recent_and_what_is_not_its_own(cache):
+    def entry(number, idle_hours):
+        folder = cached("kind", f"{number:016x}", lambda out: None, keep=3)
+        os.utime(folder, (time.time() - 3600 * idle_hours,) * 2)
+        return folder
+
+    entries = [entry(number, 10 - number) for number in range(3)]
+    foreign = entries[0].with_name("notes")
+    foreign.mkdir()
+    os.utime(foreign, (0, 0))
+    entry(0, 2)
+    entry(3, 0)
+    assert [folder.exists() for folder in entries] == [True, False, True]
+    in_use = [entry(number, 0) for number in range(4, 9)]
+    assert not any(folder.exists() for folder in entries)
+    assert all(folder.exists() for folder in [*in_use, foreign])
 
 
 def test_a_native_helper_follows_its_header(cache, tmp_path):

@@ -49,15 +49,31 @@ SNIPPETS = {
     "longest divide": ("mvn r2, #0; movs r3, #1; udiv r2, r2, r3", 2 + 12),
     "signed divide": ("mvn r2, #0; movs r3, #1; sdiv r2, r2, r3", 2 + 5),
 }
+WIDE = "movw r2, #0x5678; movt r2, #0x1234; "
+M3_SNIPPETS = {
+    "multiply": ("mul r2, r1, r1; mla r2, r1, r1, r2; mls r2, r1, r1, r2", 1 + 2 + 2),
+    "long multiply by zero": (WIDE + "umull r0, r3, r2, r1; smlal r0, r3, r1, r2", 2 + 3 + 4),
+    "short operands": ("movs r2, #99; smull r0, r3, r2, r2; umlal r0, r3, r2, r2", 1 + 3 + 4),
+    "empty low halves": ("mov r2, #0x30000; umull r0, r3, r2, r2", 1 + 3),
+    "one wide operand": (
+        WIDE + "movs r1, #3; umull r0, r3, r2, r1; umlal r0, r3, r1, r2",
+        3 + 4 + 5,
+    ),
+    "two wide operands": (WIDE + "smull r0, r3, r2, r2; smlal r0, r3, r2, r2", 2 + 5 + 7),
+    "a sign is not width": ("mvn r2, #2; smull r0, r3, r2, r2; umull r0, r3, r2, r2", 1 + 3 + 5),
+    **{name: SNIPPETS[name] for name in ("shortest divide", "longest divide", "loads overlap")},
+}
 
 
-def test_snippets_cost_what_was_counted_by_hand(assemble):
-    harness = assemble(**{f"f{i}": body for i, (body, _) in enumerate(SNIPPETS.values())})
+@pytest.mark.parametrize(("board", "snippets"), [("stm32f4", SNIPPETS), ("stm32f2", M3_SNIPPETS)])
+def test_snippets_cost_what_was_counted_by_hand(assemble, board, snippets):
+    bodies = {f"f{i}": body for i, (body, _) in enumerate(snippets.values())}
+    harness = assemble(board=board, **bodies)
     measured = {
         name: harness.call(f"f{i}", bytes(32), 0).profile.cycles - RETURN
-        for i, name in enumerate(SNIPPETS)
+        for i, name in enumerate(snippets)
     }
-    assert measured == {name: cycles for name, (_, cycles) in SNIPPETS.items()}
+    assert measured == {name: cycles for name, (_, cycles) in snippets.items()}
 
 
 def test_instructions_whose_condition_fails_are_counted(assemble):

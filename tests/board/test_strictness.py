@@ -53,6 +53,51 @@ def test_faults_name_the_cause_and_the_function(assemble, running, cases):
         assert harness.call("fine").value == 1
 
 
+DSP = [
+    "pkhbt r0, r1, r2",
+    "qadd r0, r1, r2",
+    "uadd8 r0, r1, r2",
+    "ssub16 r0, r1, r2",
+    "uqsub8 r0, r1, r2",
+    "shasx r0, r1, r2",
+    "sel r0, r1, r2",
+    "smulbb r0, r1, r2",
+    "smlad r0, r1, r2, r3",
+    "smmul r0, r1, r2",
+    "smlalbb r0, r1, r2, r3",
+    "umaal r0, r1, r2, r3",
+    "uxtab r0, r1, r2",
+    "uxtb16 r0, r1",
+    "usat16 r0, #4, r1",
+    "usad8 r0, r1, r2",
+]
+ON_EVERY_CPU = (
+    "smull r0, r1, r2, r3; smlal r0, r1, r2, r3; usat r0, #4, r1; sxtb r0, r1; rbit r0, r1"
+)
+
+
+def test_each_processor_has_its_own_instructions(assemble):
+    bodies = {f"dsp{i}": body for i, body in enumerate(DSP)}
+    m3, m4 = (
+        assemble(board=board, fpu="vmov s0, r0", common=ON_EVERY_CPU, **bodies)
+        for board in ("stm32f2", "sam4s")
+    )
+    for name in bodies:
+        m4.call(name)
+        with pytest.raises(EmulatorError, match=f"DSP instruction on a Cortex-M3 in {name} "):
+            m3.call(name)
+    for harness in (m3, m4):
+        harness.call("common")
+        with pytest.raises(EmulatorError, match="without an FPU in fpu "):
+            harness.call("fpu")
+
+
+@pytest.mark.parametrize("board", ["stm32f3", "sam4s"])
+def test_a_chip_without_an_rng_has_no_registers_for_one(assemble, board):
+    with pytest.raises(EmulatorError, match="0x50060804, which is not modelled in draw "):
+        assemble(board=board, draw="ldr r0, =0x50060804; ldr r0, [r0]").call("draw")
+
+
 def test_a_fault_names_its_line(assemble):
     with pytest.raises(EmulatorError, match=r"code.s:7\)"):
         assemble(f="movs r0, #0; ldr r0, [r0]; nop").call("f")
