@@ -32,6 +32,9 @@ TRIGGER_FLAGS := $(if $(TRIGGER),-DTRIGGER_ROUTINE='"$(TRIGGER)"' $(LIB_INCLUDES
 	$(foreach name,$(TRIGGER) board_trigger_high board_trigger_low hs_open_shares,\
 		-Xlinker --wrap=$(name)))
 
+# No command calls these; the benchmark does, in the emulator.
+KEPT := -u hushsign_expand_matrix -u hushsign_sign_mu_expanded
+
 LINK = $(LIB_CC) $(LIB_CFLAGS) -nostartfiles -T firmware/boards/$(BOARD).ld
 
 .PHONY: target layout always
@@ -46,7 +49,7 @@ $(BUILD)/target.hex: $(BUILD)/target.elf
 # Always linked, since BOARD and CONTROL may differ from the last run's.
 $(BUILD)/target.elf: $(TARGET_OBJECTS) $(LIB_ARCHIVE) always
 	@echo 'const char target_name[] = "$(PROFILE) $(BOARD) $(BUILD_ID)";' > $(BUILD)/name.c
-	@$(LINK) -Wl,--gc-sections $(TRIGGER_FLAGS) \
+	@$(LINK) -Wl,--gc-sections $(KEPT) $(TRIGGER_FLAGS) \
 		$$($(CROSS)nm --defined-only $(TARGET_OBJECTS) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p') \
 		$(BUILD)/name.c $(TARGET_OBJECTS) $(LIB_ARCHIVE) -o $@
 
