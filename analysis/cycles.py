@@ -1,15 +1,14 @@
-"""Where a signature's cycles go, and what a signature costs on average."""
+"""Where a signature's cycles go: its steps, and the routines worth a figure of their own."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol
 
 SAMPLE_Y = "hs_profile_sample_y"
 R0_CHECK = "hs_profile_r0_passes"
 Z_CHECK = "hs_profile_z_passes"
+OPEN_R0 = "hs_profile_open_r0"
+PHASE_MARKERS = (SAMPLE_Y, R0_CHECK, Z_CHECK, OPEN_R0)
 
-# No function here calls another, so their cycles add up.
 STEPS = {
     "Key preparation": ("hs_profile_begin", "hs_profile_load_key"),
     "ExpandA": ("hs_expand_a_row",),
@@ -18,10 +17,28 @@ STEPS = {
     "Ay": ("hs_profile_multiply_row",),
     "Decompose": ("hs_profile_decompose",),
     "z, r0, norm checks": ("hs_profile_set_challenge", R0_CHECK, Z_CHECK),
-    "Unmask z, r0": ("hs_profile_open_z", "hs_profile_open_r0"),
+    "Unmask z, r0": ("hs_profile_open_z", OPEN_R0),
+    "Fault checks": ("hs_response_repeats", "hs_verifies_strictly"),
 }
 OTHER = "Other"
-WATCHED = tuple(function for functions in STEPS.values() for function in functions)
+_STEP_OF = {function: step for step, functions in STEPS.items() for function in functions}
+
+# Each works on one polynomial or one Keccak state. A profile has only some of them.
+ROUTINES = {
+    "Keccak-f": "hs_keccak_permute",
+    "Keccak-f, two shares": "hs_keccak_two_shares",
+    "Keccak-f, PINI": "hs_keccak_pini",
+    "B2A of y": "hs_b2a",
+    "NTT": "hs_ntt",
+    "Inverse NTT": "hs_inverse_ntt",
+    "Shuffled NTT": "hs_shuffled_ntt",
+    "Shuffled inverse NTT": "hs_shuffled_inverse_ntt",
+    "Row of Ay": "hs_profile_multiply_row",
+    "Decompose": "hs_profile_decompose",
+    "r0 and its bound check": R0_CHECK,
+    "z and its bound check": Z_CHECK,
+}
+WATCHED = tuple({*_STEP_OF, *ROUTINES.values()})
 
 
 class Call(Protocol):
@@ -33,91 +50,31 @@ class Call(Protocol):
     def start(self) -> int: ...
     @property
     def end(self) -> int: ...
-
-
-class Parameters(Protocol):
-    """The FIPS 204 parameters that decide how often an attempt fails."""
-
     @property
-    def rows(self) -> int: ...
-    @property
-    def columns(self) -> int: ...
-    @property
-    def gamma1(self) -> int: ...
-    @property
-    def gamma2(self) -> int: ...
-    @property
-    def beta(self) -> int: ...
-
-
-class Work(NamedTuple):
-    """The part of a signature that varies: its attempts, and the polynomials they check."""
-
-    attempts: float
-    r0_checks: float
-    z_checks: float
-
-    @classmethod
-    def counted(cls, parameters: Parameters, calls: Sequence[Call]) -> Self:
-        """The work of one real signature."""
-        counts = Counter(call.function for call in calls)
-        attempts = counts[SAMPLE_Y] / parameters.columns
-        return cls(attempts, counts[R0_CHECK], counts[Z_CHECK])
-
-    @classmethod
-    def expected(cls, parameters: Parameters) -> Self:
-        """The mean, when r0 is checked first and an attempt stops at the first failure.
-
-        Like FIPS 204's expected repetitions, it leaves out the rare failures of the hint.
-        """
-        rows, columns, beta = parameters.rows, parameters.columns, parameters.beta
-        r0_passes, z_passes = (
-            ((2 * (gamma - beta) - 1) / (2 * gamma)) ** 256
-            for gamma in (parameters.gamma2, parameters.gamma1)
-        )
-        attempts = 1 / (r0_passes**rows * z_passes**columns)
-        return cls(
-            attempts,
-            attempts * sum(r0_passes**row for row in range(rows)),
-            attempts * r0_passes**rows * sum(z_passes**column for column in range(columns)),
-        )
-
-
-@dataclass(frozen=True)
-class CostModel:
-    """Cycles of a signature as a function of its work."""
-
-    once: float
-    commitment: float
-    r0_check: float
-    z_check: float
-
-    @classmethod
-    def fit(cls, total: int, calls: Sequence[Call]) -> Self:
-        """Read the costs off a signature of `total` cycles whose first attempt was accepted."""
-        first_sample = next(call for call in calls if call.function == SAMPLE_Y)
-        r0 = [call for call in calls if call.function == R0_CHECK]
-        z = [call for call in calls if call.function == Z_CHECK]
-        return cls(
-            once=total - (z[-1].end - first_sample.start),
-            commitment=r0[0].start - first_sample.start,
-            r0_check=(r0[-1].end - r0[0].start) / len(r0),
-            z_check=(z[-1].end - r0[-1].end) / len(z),
-        )
-
-    def cycles(self, work: Work) -> int:
-        return round(
-            self.once
-            + work.attempts * self.commitment
-            + work.r0_checks * self.r0_check
-            + work.z_checks * self.z_check
-        )
+    def arguments(self) -> Sequence[int]: ...
 
 
 def breakdown(total: int, calls: Sequence[Call]) -> dict[str, int]:
-    """Split `total` cycles into STEPS and OTHER: the challenge, hints, packing and wiping."""
-    steps = {
-        step: sum(call.end - call.start for call in calls if call.function in functions)
-        for step, functions in STEPS.items()
-    }
+    """Split `total` cycles into STEPS and OTHER: the challenge, hints, packing and wiping.
+
+    A step that runs inside another counts towards the outer one.
+    """
+    steps = dict.fromkeys(STEPS, 0)
+    counted_until = 0
+    for call in calls:
+        if call.function in _STEP_OF and call.start >= counted_until:
+            steps[_STEP_OF[call.function]] += call.end - call.start
+            counted_until = call.end
     return steps | {OTHER: total - sum(steps.values())}
+
+
+def routine_order(calls: Sequence[Call]) -> list[str]:
+    """The ROUTINES in an order that lets each be timed after the one before has returned."""
+    names = {function: name for name, function in ROUTINES.items()}
+    order: list[str] = []
+    busy_until = 0
+    for call in calls:
+        if call.function in names and call.start >= busy_until:
+            order.append(names.pop(call.function))
+            busy_until = call.end
+    return order

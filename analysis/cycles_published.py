@@ -1,16 +1,16 @@
 """Published cycle counts to compare with."""
 
-from hushsign.analysis.cycles import OTHER, STEPS
+from hushsign.analysis.cycles import OTHER
 
 SOURCE = (
-    'Azouaoui et al., "Leveling Dilithium against Leakage", Table 2: deterministic, fully masked '
-    "Dilithium level 3 on an STM32L4R5 whose RNG gives a word every 53 cycles"
+    'Azouaoui et al., "Leveling Dilithium against Leakage", Tables 2 and 4: deterministic '
+    "Dilithium level 3 with software Keccak, on an STM32L4R5 whose RNG gives a word every 53 cycles"
 )
 
 _SET = 65
 _SHARES = (2, 4, 6, 8)
 # Thousands of cycles at each share count, under the paper's names.
-_TABLE = {
+_MASKED = {
     "sign": (24_986.8, 70_708.4, 131_252.0, 201_737.5),
     "NTT(s)": (185.4, 370.8, 556.2, 741.6),
     "ExpandA": (2_160.8, 2_160.8, 2_160.8, 2_160.8),
@@ -23,25 +23,38 @@ _TABLE = {
     "reject": (4_826.7, 16_522.9, 33_062.4, 50_462.1),
     "umsk": (372.8, 1_174.7, 2_258.1, 3_041.5),
 }
-# The paper's rows for each of STEPS, in order.
-_ROWS = (
-    ["NTT(s)"],
-    ["ExpandA"],
-    ["H(K||mu)"],
-    ["ExpandMask"],
-    ["Ay"],
-    ["Decompose"],
-    ["y + s1 c", "w0 - s2 c", "reject"],
-    ["umsk"],
-)
+_LEVELED = {
+    "sign": (10_548.1, 11_892.0, 13_431.8, 15_261.0),
+    "NTT(s)": (185.4, 370.7, 556.3, 741.6),
+    "ExpandA": (2_160.8, 2_160.8, 2_160.8, 2_160.8),
+    "H(K||mu)": (367.2, 1_094.9, 2_006.8, 3_238.6),
+    "ExpandMask": (3_793.3, 3_794.4, 3_793.0, 3_792.5),
+    "Ay": (2_459.8, 2_459.8, 2_459.8, 2_459.7),
+    "Decompose": (134.7, 134.8, 134.8, 134.8),
+    "y + s1 c": (238.3, 387.4, 536.5, 685.5),
+    "w0 - s2 c": (398.3, 584.5, 770.7, 956.7),
+    "reject": (216.3, 216.2, 216.2, 216.2),
+    "umsk": (119.2, 195.3, 285.4, 344.6),
+}
+# The paper has no hardened signer; the fully masked one is the nearest.
+_TABLES = {"hardened": _MASKED, "masked": _MASKED, "leveled": _LEVELED}
+_ROWS = {
+    "Key preparation": ["NTT(s)"],
+    "ExpandA": ["ExpandA"],
+    "H(K, rnd, mu)": ["H(K||mu)"],
+    "ExpandMask": ["ExpandMask"],
+    "Ay": ["Ay"],
+    "Decompose": ["Decompose"],
+    "z, r0, norm checks": ["y + s1 c", "w0 - s2 c", "reject"],
+    "Unmask z, r0": ["umsk"],
+}
 
 
-def published_breakdown(parameter_set: int, shares: int) -> dict[str, int]:
+def published_breakdown(parameter_set: int, profile: str, shares: int) -> dict[str, int]:
     """Cycles of set-up and one accepted attempt by step; empty where the paper has none."""
     if parameter_set != _SET or shares not in _SHARES:
         return {}
-    cycles = {row: round(1000 * counts[_SHARES.index(shares)]) for row, counts in _TABLE.items()}
-    steps = {
-        step: sum(cycles[row] for row in rows) for step, rows in zip(STEPS, _ROWS, strict=True)
-    }
+    column = _SHARES.index(shares)
+    cycles = {row: round(1000 * counts[column]) for row, counts in _TABLES[profile].items()}
+    steps = {step: sum(cycles[row] for row in rows) for step, rows in _ROWS.items()}
     return steps | {OTHER: cycles["sign"] - sum(steps.values())}

@@ -2,127 +2,56 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass, field, fields
+from typing import Any
 
 from tabulate import tabulate
 
-from hushsign.analysis.cycles_published import SOURCE, published_breakdown
+from hushsign.analysis.cycles_measurement import (
+    GADGETS,
+    LATENCY,
+    MEMORY,
+    RANDOMNESS,
+    ROUTINES,
+    SAMPLE,
+    STEPS,
+    TOTALS,
+    Figure,
+    FunctionCycles,
+    Measurement,
+    Sample,
+)
+from hushsign.analysis.cycles_published import SOURCE
 
-Source = Literal["modelled", "measured", "published"]
-
-TOTALS = "Totals"
-STEPS = "One accepted attempt by step"
-GADGETS = "Gadgets"
-SAMPLE = "Real signatures"
-MEMORY = "Memory"
-RANDOMNESS = "Randomness, set-up and one attempt"
-ONE_ATTEMPT = "Set-up and one accepted attempt"
-
-
-class Figure(NamedTuple):
-    section: str
-    name: str
-    value: float
-    unit: str
-    source: Source
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Cycles of real signatures. `predicted` is the cost model's mean for the work they did."""
-
-    signatures: int
-    mean: int
-    standard_error: int
-    attempts: float | None = None
-    predicted: int | None = None
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """The costs of one firmware image. Hardware gives no breakdown, mean or randomness."""
-
-    set: int
-    profile: str
-    shares: int
-    board: str
-    control: str | None
-    source: Source
-    keygen: int
-    one_attempt: int
-    verify: int
-    gadgets: dict[str, int]
-    memory: dict[str, int]
-    expected_attempts: float
-    mean_signature: int | None = None
-    breakdown: dict[str, int] = field(default_factory=dict)
-    randomness: dict[str, int] = field(default_factory=dict)
-    sample: Sample | None = None
-
-    @property
-    def label(self) -> str:
-        return f"d={self.shares}" if self.shares > 1 else self.profile
-
-    @property
-    def published(self) -> dict[str, int]:
-        return published_breakdown(self.set, self.shares)
-
-    def figures(self) -> Iterator[Figure]:
-        """Every number, with its unit and where it comes from."""
-        published = sum(self.published.values()) or None
-        yield from self._section(TOTALS, "cycles", {ONE_ATTEMPT: self.one_attempt})
-        if published:
-            yield Figure(TOTALS, ONE_ATTEMPT, published, "cycles", "published")
-            share = round(100 * self.one_attempt / published, 1)
-            yield Figure(TOTALS, "Share of the published figure", share, "%", self.source)
-        others = {
-            "Mean signature": self.mean_signature,
-            "Key generation": self.keygen,
-            "Verification": self.verify,
-        }
-        yield from self._section(TOTALS, "cycles", others)
-        if self.breakdown:
-            yield from self._section(STEPS, "cycles", self.breakdown | {"Total": self.one_attempt})
-        if self.breakdown and published:
-            for name, cycles in (self.published | {"Total": published}).items():
-                yield Figure(STEPS, name, cycles, "cycles", "published")
-        if sample := self.sample:
-            counts = {"Signatures": sample.signatures, "Mean attempts": sample.attempts}
-            means = {
-                "Mean": sample.mean,
-                "Standard error": sample.standard_error,
-                "Cost model, given their attempts": sample.predicted,
-            }
-            yield from self._section(SAMPLE, "count", counts)
-            yield from self._section(SAMPLE, "cycles", means)
-        yield from self._section(GADGETS, "cycles", self.gadgets)
-        yield from self._section(MEMORY, "bytes", self.memory)
-        yield from self._section(RANDOMNESS, "words", self.randomness)
-
-    def _section(self, section: str, unit: str, values: dict[str, Any]) -> Iterator[Figure]:
-        for name, value in values.items():
-            if value is not None:
-                yield Figure(section, name, value, unit, self.source)
+SECTIONS = (TOTALS, STEPS, LATENCY, SAMPLE, ROUTINES, GADGETS, MEMORY, RANDOMNESS)
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """Measurements of one parameter set, one column each."""
+    """Measurements, one column each; `labels` replace the share counts as headings."""
 
     measurements: Sequence[Measurement]
+    labels: Sequence[str] = ()
+
+    @property
+    def title(self) -> str:
+        last = self.measurements[-1]
+        notes = [f"ML-DSA-{last.set}", last.profile]
+        notes += [f"control {last.control}"] * bool(last.control)
+        return ", ".join(notes + ["stored expanded key"] * last.expanded_key)
 
     def table(self, section: str, style: str = "simple") -> str:
         """One section in a style of `tabulate`; empty if it has no figure."""
         columns: dict[str, dict[str, str]] = {}
         units = []
-        divisor, cycles = (1, "cycles") if section == GADGETS else (1000, "kcycles")
-        for measurement in self.measurements:
+        divisor, cycles = (1, "cycles") if section in (GADGETS, ROUTINES) else (1000, "kcycles")
+        labels = self.labels or [measurement.label for measurement in self.measurements]
+        for label, measurement in zip(labels, self.measurements, strict=True):
             for figure in measurement.figures():
                 if figure.section != section:
                     continue
-                column, row = measurement.label, figure.name
+                column, row = label, figure.name
                 if figure.source == "published" and section == STEPS:
                     column += " published"
                 elif figure.source == "published":
@@ -130,54 +59,128 @@ class Benchmark:
                 columns.setdefault(column, {})[row] = _format(figure, divisor)
                 units.append(figure.unit)
             if section == MEMORY:
-                columns[measurement.label]["Board"] = measurement.board
+                columns[label] |= {"Strategy": measurement.memory, "Board": measurement.board}
         if not columns:
             return ""
-        names = max(columns.values(), key=len)
+        fullest_first = sorted(columns.values(), key=len, reverse=True)
+        names = dict.fromkeys(name for cells in fullest_first for name in cells)
         rows = [[name, *(cells.get(name, "") for cells in columns.values())] for name in names]
         unit = f"{cycles}, {self.measurements[0].source}" if "cycles" in units else units[0]
-        return tabulate(
-            rows,
-            [f"{section} ({unit})", *columns],
-            tablefmt=style,
-            colalign=["left", *["right"] * len(columns)],
-            disable_numparse=True,
-        )
+        return text_table([f"{section} ({unit})", *columns], rows, style)
 
-    def tables(self, style: str = "simple") -> str:
-        sections = (TOTALS, STEPS, SAMPLE, GADGETS, MEMORY, RANDOMNESS)
+    def tables(self, sections: Iterable[str] = SECTIONS, style: str = "simple") -> str:
         return "\n\n".join(filter(None, (self.table(section, style) for section in sections)))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "measurements": [
-                asdict(measurement) | {"published": measurement.published}
-                for measurement in self.measurements
-            ],
-            "published_source": SOURCE,
-        }
+        measurements = [measurement.to_dict() for measurement in self.measurements]
+        return {"measurements": measurements, "published_source": SOURCE}
 
     def to_csv(self) -> str:
         """One figure a row."""
-        keys = ("set", "profile", "shares", "board", "control")
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([*keys, *Figure._fields])
-        for measurement in self.measurements:
-            configuration = [getattr(measurement, key) for key in keys]
-            writer.writerows([*configuration, *figure] for figure in measurement.figures())
-        return text.getvalue()
+        keys = ("set", "profile", "shares", "board", "memory", "control", "expanded_key")
+        rows = (
+            [*(getattr(measurement, key) for key in keys), *figure]
+            for measurement in self.measurements
+            for figure in measurement.figures()
+        )
+        return _csv([*keys, *Figure._fields], rows)
 
-    def __str__(self) -> str:
+    def text(self, functions: int) -> str:
+        """The tables, with each measurement's `functions` costliest functions."""
         first = self.measurements[0]
-        control = f", control {first.control}" if first.control else ""
         origin = {"modelled": "modelled by the emulator", "measured": "read from the board's DWT"}
         notes = [f"Cycles are {origin[first.source]}. d is the number of shares."]
-        if first.mean_signature:
+        if first.latency:
             notes.append(f"The mean signature takes {first.expected_attempts:.2f} attempts.")
         if any(measurement.published for measurement in self.measurements):
             notes.append(f"Published: {SOURCE}.")
-        return "\n\n".join([f"ML-DSA-{first.set}{control}", self.tables(), "\n".join(notes)])
+        profiles = [
+            function_table(f"Functions, {m.label}, one attempt", m.functions, functions)
+            for m in self.measurements
+            if m.functions and functions
+        ]
+        return "\n\n".join([self.title, self.tables(), *profiles, "\n".join(notes)])
+
+    def __str__(self) -> str:
+        return self.text(functions=0)
+
+
+@dataclass(frozen=True)
+class CallTiming:
+    """Modelled cycles of repeated calls of one function. The profile is their sum."""
+
+    symbol: str
+    cpu: str
+    sample: Sample
+    returned: list[int]
+    instructions: int
+    rng_words: int
+    peak_stack: int
+    functions: list[FunctionCycles]
+    buffers: dict[str, bytes] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the buffers, which may hold keys."""
+        kept = {name: v for name, v in asdict(self).items() if name not in ("buffers", "sample")}
+        cycles = {"source": "modelled", "mean": self.sample.mean, "cycles": self.sample.cycles}
+        return kept | cycles
+
+    def to_csv(self) -> str:
+        """One function a row."""
+        return _csv([f.name for f in fields(FunctionCycles)], map(astuple, self.functions))
+
+    def text(self, functions: int) -> str:
+        sample, calls = self.sample, len(self.sample.cycles)
+        lines = [f"{self.symbol}: {sample.mean:,} modelled cycles on the {self.cpu}"]
+        if calls > 1:
+            lines.append(
+                f"mean of {calls:,} calls; standard error {sample.standard_error:,}, least "
+                f"{min(sample.cycles):,}, 99th percentile {sample.percentile(99):,}, "
+                f"most {max(sample.cycles):,}"
+            )
+        values = set(self.returned)
+        returned = str(self.returned[0]) if len(values) == 1 else f"{len(values)} different values"
+        lines.append(
+            f"returned {returned}; {round(self.instructions / calls):,} instructions, "
+            f"{round(self.rng_words / calls):,} RNG words, {self.peak_stack:,} bytes of stack"
+        )
+        if functions:
+            heading = f"Functions, all {calls:,} calls" if calls > 1 else "Functions"
+            lines += ["", function_table(heading, self.functions, functions)]
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return self.text(functions=len(self.functions))
+
+
+def function_table(
+    heading: str, functions: Sequence[FunctionCycles], limit: int, style: str = "simple"
+) -> str:
+    """The `limit` functions with the most cycles of their own, and the sum of the others."""
+    total = sum(row.exclusive for row in functions)
+    ranked = sorted(functions, key=lambda row: -row.exclusive)
+
+    def own(cycles: int) -> list[str]:
+        return [f"{cycles:,}", f"{cycles / total:.1%}"]
+
+    rows = [
+        [row.function, f"{row.calls:,}", f"{row.inclusive:,}", *own(row.exclusive)]
+        for row in ranked[:limit]
+    ]
+    if rest := ranked[limit:]:
+        rows.append([f"{len(rest)} more", "", "", *own(sum(row.exclusive for row in rest))])
+    return text_table([f"{heading} (cycles)", "calls", "with callees", "own", "share"], rows, style)
+
+
+def text_table(headings: Sequence[str], rows: Iterable[Sequence[str]], style: str) -> str:
+    alignment = ["left", *["right"] * (len(headings) - 1)]
+    return tabulate(rows, headings, tablefmt=style, colalign=alignment, disable_numparse=True)
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    return text.getvalue()
 
 
 def _format(figure: Figure, cycles_divisor: int) -> str:

@@ -2,22 +2,30 @@
 
 import hashlib
 import itertools
-import math
 import statistics
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
 from hushsign.analysis import cycles
-from hushsign.analysis.cycles import CostModel, Work
-from hushsign.analysis.cycles_report import Benchmark, Measurement, Sample
-from hushsign.capture.build import Firmware, build_firmware, build_fitting_firmware
+from hushsign.analysis.cycles_measurement import FunctionCycles, Measurement, Sample
+from hushsign.analysis.cycles_model import (
+    Latency,
+    Phase,
+    Timeline,
+    count_phases,
+    expected_attempts,
+    timeline,
+)
+from hushsign.analysis.cycles_report import Benchmark
+from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.config import Config
-from hushsign.capture.device import Device
+from hushsign.capture.device import Device, KeyPair
 from hushsign.capture.emulator.board import EmulatedBoard, emulate
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
@@ -26,13 +34,30 @@ from hushsign.capture.hardware import connect
 from hushsign.capture.operations import WHOLE, find_operation
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.shares import key_bytes
+from hushsign.capture.stopwatch import MaskPool, PausedSigner, time_gadget
 
-# One public key and one rnd for all builds, so that they do the same work.
+MAX_SIGNATURES = 100_000
+
+# One key and one rnd for all builds, so that they do the same work.
 _SEED = bytes(range(32))
 _RND = bytes(32)
+# Sampling makes key generation vary. Its mean is over this many keys, divided by shares squared.
+_KEYS = 32
+_FITTED_ATTEMPTS = 4
+_MESSAGE_BYTES = 59  # as in pqm4's benchmark
+_HASHING = {
+    "message": ("hushsign_mu_init", "hushsign_mu_update", "hushsign_mu_final"),
+    "public key": ("hushsign_hash_public_key",),
+}
 _GENERATOR = "hs_chacha8"
 _GENERATOR_BLOCKS_ARGUMENT = 2
 _WORDS_PER_BLOCK = 16
+_WATCHED = (*cycles.WATCHED, _GENERATOR)
+
+
+class _Messages(NamedTuple):
+    accepted_at_once: bytes
+    failing_both_checks: bytes
 
 
 def bench(
@@ -41,137 +66,194 @@ def bench(
     shares: Iterable[int] = (Config.shares,),
     profile: str = Config.profile,
     board: str = Config.board,
-    control: str | None = None,
     memory: str = Config.memory,
+    control: str | None = None,
+    expanded_key: bool = False,
     hardware: bool = False,
     signatures: int = 0,
 ) -> Benchmark:
     """Measure each share count, after the plain profile as a baseline.
 
     `signatures` adds that many real signatures, with their rejections, to check the mean.
-    An emulated configuration that does not fit `board` runs on the large-RAM part.
+    `expanded_key` signs with a stored matrix A. An emulated configuration that does not fit
+    `board` runs on the large-RAM part.
     """
-    if signatures < 0 or signatures == 1:
-        raise InputError(f"a mean and its error need at least 2 signatures, not {signatures}")
+    if signatures and not 2 <= signatures <= MAX_SIGNATURES:
+        raise InputError(f"a sample has 2 to {MAX_SIGNATURES:,} signatures, not {signatures}")
+    if hardware and expanded_key:
+        raise InputError("the target has no command for an expanded key: time it on the emulator")
     configs = [Config(set, count, profile, board, control, memory) for count in shares]
-    configs = list(dict.fromkeys([Config(set, profile="plain", board=board, memory=memory), *configs]))
-    build = build_firmware if hardware else build_fitting_firmware
-    images = [build(config) for config in tqdm(configs, "building", leave=False, disable=None)]
-    mu = _mu_accepted_at_once(set)
-    measure = partial(_measure_hardware if hardware else _measure_emulated, mu, signatures)
-    results = tqdm(images, "measuring", leave=False, disable=None)
-    return Benchmark([measure(image) for image in results])
+    baseline = Config(set, profile="plain", board=board, memory=memory)
+    progress = tqdm(dict.fromkeys([baseline, *configs]), "measuring", leave=False, disable=None)
+    if hardware:
+        return Benchmark([_measure_hardware(config, signatures) for config in progress])
+    return Benchmark([measure(config, signatures, expanded_key) for config in progress])
 
 
-def _measure_hardware(mu: bytes, signatures: int, firmware: Firmware) -> Measurement:
-    with connect(firmware.config) as device:
-        measurement = _measure_totals(device, mu)
-        if not signatures:
-            return measurement
-        counts = [_sign(device, _mu(index)) for index in range(signatures)]
-        return replace(measurement, sample=_sample(counts))
-
-
-def _measure_emulated(mu: bytes, signatures: int, firmware: Firmware) -> Measurement:
-    config = firmware.config
-    with emulate(firmware, seed=0) as device:
-        totals = _measure_totals(device, mu)
-        total, profile = _profile_signature(device, mu)
-        model = CostModel.fit(total, profile.calls)
-        blocks = sum(
-            call.arguments[_GENERATOR_BLOCKS_ARGUMENT]
-            for call in profile.calls
-            if call.function == _GENERATOR
-        )
+def measure(config: Config, signatures: int = 0, expanded_key: bool = False) -> Measurement:
+    """Everything that the emulator can tell about one configuration."""
+    messages = _messages(config.set)
+    with emulate(build_fitting_firmware(config), seed=0) as device:
+        keygen, pair = _time_keygen(device)
+        signer = PausedSigner(device, pair, _RND, expanded=expanded_key)
+        signature, accepted = signer.sign(messages.accepted_at_once, _WATCHED)
+        fitted = [
+            timeline(accepted.cycles, accepted.calls),
+            _sign_by_phase(signer, messages.failing_both_checks),
+        ]
+        latency = Latency.fit(PARAMETERS[config.set], fitted)
+        routines = _time_routines(signer, messages.accepted_at_once, accepted)
+        sample = _check_model(signer, latency, signatures) if signatures else None
+        pool = signer.mask_pool()
+        device.reset()
+        totals = _verify_and_total(device, pair, signature, keygen, accepted.cycles)
         return replace(
             totals,
             source="modelled",
-            one_attempt=total,
-            mean_signature=model.cycles(Work.expected(PARAMETERS[config.set])),
-            breakdown=cycles.breakdown(total, profile.calls),
-            memory=totals.memory | {"Peak stack while signing": profile.peak_stack},
-            randomness={
-                "RNG words read": profile.rng_words,
-                "Mask words generated": blocks * _WORDS_PER_BLOCK,
-            },
-            sample=_check_model(device, model, signatures) if signatures else None,
+            expanded_key=expanded_key,
+            latency=latency,
+            hashing=_time_hashing(device, pair, signature),
+            breakdown=cycles.breakdown(accepted.cycles, accepted.calls),
+            functions=[FunctionCycles(name, *cost) for name, cost in accepted.functions.items()],
+            routines=routines,
+            gadgets={name: _time_gadget(device, name, pool) for name in _gadgets(device)},
+            sizes=totals.sizes | {"Peak stack while signing": accepted.peak_stack},
+            randomness=_randomness(accepted),
+            sample=sample,
         )
 
 
-def _measure_totals(device: Device[Any], mu: bytes) -> Measurement:
-    """Read the target's own cycle counter, and leave the benchmark key loaded."""
+def _measure_hardware(config: Config, signatures: int) -> Measurement:
+    """Read the target's own cycle counter."""
+
+    def sign(mu: bytes) -> tuple[bytes, int]:
+        return device.sign_mu(mu, _RND), device.cycles()
+
+    def run(name: str) -> int:
+        data = _gadget_input(device, name)
+        _check_gadget(device, name, data, device.run(name, data))
+        return device.cycles()
+
+    mu = _messages(config.set).accepted_at_once
+    with connect(config) as device:
+        keygen, pair = _time_keygen(device)
+        signature, one_attempt = sign(mu)
+        counts = [sign(_mu(index))[1] for index in range(signatures)]
+        return replace(
+            _verify_and_total(device, pair, signature, keygen, one_attempt),
+            gadgets={name: run(name) for name in _gadgets(device)},
+            sample=Sample(counts) if counts else None,
+        )
+
+
+def _time_keygen(device: Device[Any]) -> tuple[int, KeyPair]:
+    """Return the mean cycles and the benchmark key, which stays loaded."""
+    others = range(_KEYS // device.config.shares**2 - 1)
+    counts = []
+    for seed in [*(_mu(index)[: len(_SEED)] for index in others), _SEED]:
+        pair = device.keygen(seed)
+        counts.append(device.cycles())
+    return round(statistics.fmean(counts)), pair
+
+
+def _verify_and_total(
+    device: Device[Any], pair: KeyPair, signature: bytes, keygen: int, one_attempt: int
+) -> Measurement:
     config = device.config
-    gadgets = {name: _run_gadget(device, name) for name in sorted(device.operations.keys() - WHOLE)}
-    public_key = device.keygen(_SEED).public_key
-    keygen = device.cycles()
-    signature = device.sign_mu(mu, _RND)
-    one_attempt = device.cycles()
-    if not device.verify_mu(public_key, mu, signature):
+    if not device.verify_mu(pair.public_key, _messages(config.set).accepted_at_once, signature):
         raise HushsignError(f"{config} made an invalid signature")
     image = Image(device.board.firmware.elf)
     return Measurement(
-        **{name: value for name, value in vars(config).items() if name != "memory"},
+        **vars(config),
         source="measured",
         keygen=keygen,
         one_attempt=one_attempt,
         verify=device.cycles(),
-        gadgets=gadgets,
-        memory={
+        sizes={
             "Workspace": image.symbol("target_workspace").size,
-            "Key": key_bytes(config),
+            "Stored key": key_bytes(config),
             "Library code": image.library_code_bytes,
         },
-        expected_attempts=Work.expected(PARAMETERS[config.set]).attempts,
+        expected_attempts=expected_attempts(PARAMETERS[config.set]),
     )
 
 
-def _run_gadget(device: Device[Any], name: str) -> int:
-    operation = find_operation(name, device.config)
-    data = operation.random_input(device.config, np.random.default_rng(0))
-    if not operation.is_correct(device.config, data, device.run(name, data)):
+def _time_hashing(device: Device[EmulatedBoard], pair: KeyPair, signature: bytes) -> dict[str, int]:
+    """What deriving mu adds. The verdict, on another message's signature, does not matter."""
+    with device.board.machine.profile() as profile:
+        device.verify(pair.public_key, bytes(_MESSAGE_BYTES), signature)
+    return {
+        what: sum(profile.functions[function].inclusive for function in functions)
+        for what, functions in _HASHING.items()
+    }
+
+
+def _time_routines(signer: PausedSigner, mu: bytes, profile: Profile) -> dict[str, int]:
+    order = cycles.routine_order(profile.calls)
+    counts = signer.time_routines(mu, [cycles.ROUTINES[name] for name in order])
+    timed = dict(zip(order, counts, strict=True))
+    return {name: timed[name] for name in cycles.ROUTINES if name in timed}
+
+
+def _randomness(profile: Profile) -> dict[str, int]:
+    calls = (call for call in profile.calls if call.function == _GENERATOR)
+    blocks = sum(call.arguments[_GENERATOR_BLOCKS_ARGUMENT] for call in calls)
+    return {"RNG words read": profile.rng_words, "Mask words generated": blocks * _WORDS_PER_BLOCK}
+
+
+def _gadgets(device: Device[Any]) -> list[str]:
+    return sorted(device.operations.keys() - WHOLE)
+
+
+def _time_gadget(device: Device[EmulatedBoard], name: str, pool: MaskPool | None) -> int:
+    data = _gadget_input(device, name)
+    count, output = time_gadget(device, name, data, pool)
+    _check_gadget(device, name, data, output)
+    return count
+
+
+def _gadget_input(device: Device[Any], name: str) -> bytes:
+    return find_operation(name, device.config).random_input(device.config, np.random.default_rng(0))
+
+
+def _check_gadget(device: Device[Any], name: str, data: bytes, output: bytes) -> None:
+    if not find_operation(name, device.config).is_correct(device.config, data, output):
         raise HushsignError(f"{name} gave a wrong result in {device.config}")
-    return device.cycles()
 
 
-def _check_model(device: Device[EmulatedBoard], model: CostModel, signatures: int) -> Sample:
-    counts, works = [], []
-    for index in tqdm(range(signatures), "signing", leave=False, disable=None):
-        total, profile = _profile_signature(device, _mu(index))
-        counts.append(total)
-        works.append(Work.counted(PARAMETERS[device.config.set], profile.calls))
-    mean = Work(*map(statistics.fmean, zip(*works, strict=True)))
-    return replace(_sample(counts), attempts=round(mean.attempts, 2), predicted=model.cycles(mean))
-
-
-def _sample(counts: list[int]) -> Sample:
-    error = statistics.stdev(counts) / math.sqrt(len(counts))
-    return Sample(len(counts), round(statistics.fmean(counts)), round(error))
+def _check_model(signer: PausedSigner, latency: Latency, signatures: int) -> Sample:
+    progress = tqdm(range(signatures), "signing", leave=False, disable=None)
+    timelines = [_sign_by_phase(signer, _mu(index)) for index in progress]
+    return Sample(
+        cycles=[sum(count for _, count in phases) for phases in timelines],
+        attempts=statistics.fmean(count_phases(phases)[Phase.COMMITMENT] for phases in timelines),
+        predicted=round(statistics.fmean(map(latency.predict, timelines))),
+    )
 
 
 @cache
-def _mu_accepted_at_once(parameter_set: int) -> bytes:
+def _messages(parameter_set: int) -> _Messages:
     """Search on the plain profile: every profile takes the same attempts, and it is quickest."""
     with emulate(Config(parameter_set, profile="plain")) as device:
-        device.keygen(_SEED)
+        signer = PausedSigner(device, device.keygen(_SEED), _RND, expanded=False)
 
-        def attempts(mu: bytes) -> float:
-            _, profile = _profile_signature(device, mu)
-            return Work.counted(PARAMETERS[parameter_set], profile.calls).attempts
+        @cache
+        def counts(mu: bytes) -> Counter[Phase]:
+            return count_phases(_sign_by_phase(signer, mu))
 
-        return next(mu for mu in map(_mu, itertools.count()) if attempts(mu) == 1)
+        def first(suits: Callable[[Counter[Phase]], bool]) -> bytes:
+            # Negative indices: the sample that checks the fit has other messages.
+            return next(mu for mu in map(_mu, itertools.count(-1, -1)) if suits(counts(mu)))
+
+        return _Messages(
+            first(lambda n: n[Phase.COMMITMENT] == 1),
+            first(lambda n: len(n) == len(Phase) and n[Phase.COMMITMENT] <= _FITTED_ATTEMPTS),
+        )
 
 
-def _profile_signature(device: Device[EmulatedBoard], mu: bytes) -> tuple[int, Profile]:
-    machine = device.board.machine
-    linked = {function.name for function in machine.image.functions}
-    with machine.profile([*cycles.WATCHED, *linked & {_GENERATOR}]) as profile:
-        total = _sign(device, mu)
-    return total, profile
-
-
-def _sign(device: Device[Any], mu: bytes) -> int:
-    device.sign_mu(mu, _RND)
-    return device.cycles()
+def _sign_by_phase(signer: PausedSigner, mu: bytes) -> Timeline:
+    _, profile = signer.sign(mu, cycles.PHASE_MARKERS)
+    return timeline(profile.cycles, profile.calls)
 
 
 def _mu(index: int) -> bytes:

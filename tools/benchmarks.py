@@ -3,41 +3,44 @@
 import argparse
 import re
 import sys
-from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import hushsign
-from hushsign.analysis.cycles_plot import plot_cycles
-from hushsign.analysis.cycles_report import RANDOMNESS, TOTALS, Benchmark
+from tqdm import tqdm
+
+from hushsign.analysis.cycles_measurement import Measurement
+from hushsign.analysis.cycles_plot import plot_cycles, plot_latency
+from hushsign.analysis.cycles_report import Benchmark
+from hushsign.capture.config import Config
+from hushsign.timing import measure
+from tools.benchmark_page import sections
+from tools.benchmark_runs import GROUPS, SAMPLED, SIGNATURES, Results, Run
 
 BEGIN = "<!-- make bench writes from here -->\n"
 END = "<!-- to here -->\n"
 TOLERANCE = 0.02
-SETS = (65, 44, 87)
-SHARES = (2, 3, 4, 6, 8)
-PUBLISHED_SHARES = (2, 4, 6, 8)
+PLOTTED = ("hardened", "masked", "leveled")
 
 
-def measure(out: Path) -> Iterator[str]:
-    """Yield the page's sections, and leave each one's CSV and plot in `out`."""
+def measure_run(run: Run) -> Measurement:
+    config = Config(run.set, run.shares, run.profile, run.board, run.control, run.memory)
+    return measure(config, SIGNATURES * (run in SAMPLED), run.expanded_key)
 
-    def keep(name: str, benchmark: Benchmark) -> Benchmark:
-        (out / f"{name}.csv").write_text(benchmark.to_csv())
-        plot_cycles(benchmark, out / f"{name}.png")
-        print(benchmark.table(TOTALS), end="\n\n", flush=True)
-        return benchmark
 
-    for parameter_set in SETS:
-        print(f"ML-DSA-{parameter_set}", flush=True)
-        benchmark = keep(f"ml-dsa-{parameter_set}", hushsign.bench(parameter_set, shares=SHARES))
-        yield f"## ML-DSA-{parameter_set}\n\n{benchmark.tables('pipe')}\n"
+def measure_all() -> Results:
+    runs = {run: None for group in GROUPS.values() for run in group.values()}
+    longest_first = sorted(runs, key=lambda run: (run not in SAMPLED, -run.shares))
+    with ProcessPoolExecutor() as pool:
+        done = tqdm(pool.map(measure_run, longest_first), "measuring", len(runs), disable=None)
+        return dict(zip(longest_first, done, strict=True))
 
-    title = "ML-DSA-65 with every mask from the RNG"
-    print(title, flush=True)
-    with_baseline = hushsign.bench(65, shares=PUBLISHED_SHARES, control="rng-only")
-    benchmark = keep("ml-dsa-65-rng-only", Benchmark(with_baseline.measurements[1:]))
-    totals, randomness = (benchmark.table(section, "pipe") for section in (TOTALS, RANDOMNESS))
-    yield f"## {title}\n\n{totals}\n\n{randomness}\n"
+
+def save(results: Results, out: Path) -> None:
+    (out / "cycles.csv").write_text(Benchmark(list(results.values())).to_csv())
+    for profile in PLOTTED:
+        benchmark = Benchmark([results[run] for run in GROUPS[profile].values()])
+        plot_cycles(benchmark, out / f"{profile}-cycles.png")
+        plot_latency(benchmark, out / f"{profile}-latency.png")
 
 
 def read_figures(markdown: str) -> dict[tuple[str, ...], float]:
@@ -69,14 +72,18 @@ def regressions(documented: str, measured: str) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path)
-    parser.add_argument("out", type=Path, help="folder for CSV files and plots")
+    parser.add_argument("out", type=Path, help="folder for the CSV file and plots")
     parser.add_argument("--update", action="store_true", help="accept figures that have grown")
     args = parser.parse_args()
 
     head, rest = args.page.read_text().split(BEGIN)
     documented, tail = rest.split(END)
     args.out.mkdir(parents=True, exist_ok=True)
-    measured = "\n" + "\n".join(measure(args.out)) + "\n"
+    results = measure_all()
+    save(results, args.out)
+    parts = list(sections(results))
+    print(parts[0])
+    measured = "\n" + "\n\n".join(parts) + "\n\n"
     grown = regressions(documented, measured)
     for line in grown:
         print(f"More than {TOLERANCE:.0%} above the page: {line}")
@@ -84,7 +91,7 @@ def main() -> int:
         print(f"{args.page} is unchanged; make bench UPDATE=1 accepts these figures.")
         return 1
     args.page.write_text(head + BEGIN + measured + END + tail)
-    print(f"{args.page} is up to date; CSV files and plots are in {args.out}.")
+    print(f"{args.page} is up to date; the CSV file and plots are in {args.out}.")
     return 0
 
 

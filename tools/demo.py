@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 import hushsign
+from hushsign.analysis.cycles_measurement import STEPS, TOTALS
 from hushsign.analysis.cycles_plot import plot_cycles
-from hushsign.analysis.cycles_report import STEPS, TOTALS
 from hushsign.analysis.plot import plot_reports
 from hushsign.files import output_file
 
@@ -55,7 +55,7 @@ def test_for_leakage(out: Path) -> bool:
 
 def compare_orders(out: Path) -> None:
     step("Cycles of ML-DSA-65 by share count")
-    benchmark = hushsign.bench(65, shares=SHARES)
+    benchmark = hushsign.bench(65, shares=SHARES, memory="fast")
     print(benchmark.table(TOTALS), benchmark.table(STEPS), sep="\n\n")
     plot_cycles(benchmark, out / "cycles.png")
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import statistics
 from pathlib import Path
 
 import pytest
@@ -7,81 +8,99 @@ from matplotlib.image import imread
 
 import hushsign
 from hushsign import timing
+from hushsign.analysis.cycles import ROUTINES
+from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
+from hushsign.capture.stopwatch import PausedSigner
 
 
 @pytest.fixture(scope="module")
 def benchmark():
-    return hushsign.bench(65, shares=[2], signatures=4)
+    return hushsign.bench(65, shares=[2], signatures=12)
 
 
-def test_the_steps_add_up_and_little_is_left_over(benchmark):
-    assert [m.label for m in benchmark.measurements] == ["plain", "d=2"]
+@pytest.fixture(scope="module")
+def masked():
+    return timing.measure(Config(profile="masked"))
+
+
+def test_steps_and_functions_each_add_up_and_little_is_left_over(benchmark):
+    assert [m.profile for m in benchmark.measurements] == ["plain", "hardened"]
     for measurement in benchmark.measurements:
-        assert sum(measurement.breakdown.values()) == measurement.one_attempt
-        assert min(measurement.breakdown.values()) > 0
-        assert measurement.breakdown["Other"] < measurement.one_attempt / 4
+        steps = dict(measurement.breakdown)
+        assert sum(steps.values()) == measurement.one_attempt
+        assert sum(row.exclusive for row in measurement.functions) == measurement.one_attempt
+        assert (steps.pop("Fault checks") > 0) == (measurement.profile == "hardened")
+        assert min(steps.values()) > 0
+        assert steps["Other"] < measurement.one_attempt / 4
 
 
-def test_the_cost_model_predicts_real_signatures(benchmark):
+def test_the_model_predicts_real_signatures(benchmark):
     for measurement in benchmark.measurements:
-        assert measurement.sample.attempts > 1
-        assert measurement.sample.predicted == pytest.approx(measurement.sample.mean, rel=0.01)
+        assert measurement.sample.attempts > 2
+        assert measurement.sample.predicted == pytest.approx(measurement.sample.mean, rel=0.005)
 
 
-def test_two_shares_take_at_most_half_the_published_cycles(benchmark):
-    masked = benchmark.measurements[1]
-    assert masked.one_attempt <= sum(masked.published.values()) / 2
+def test_a_routine_costs_its_mean_over_many_calls_wherever_the_pool_refills(masked):
+    names = ("Decompose", "r0 and its bound check", "B2A of y")
+    with emulate(Config(profile="masked"), seed=1) as device:
+        signer = PausedSigner(device, device.keygen(bytes(32)), bytes(32), expanded=False)
+        watched = [ROUTINES[name] for name in names]
+        calls = [c for i in range(12) for c in signer.sign(bytes([i]) * 64, watched)[1].calls]
+    for name in names:
+        raw = [call.end - call.start for call in calls if call.function == ROUTINES[name]]
+        assert max(raw) > 1.1 * min(raw)
+        assert masked.routines[name] == pytest.approx(statistics.fmean(raw), rel=0.025)
+    assert masked.gadgets["sec-decompose"] == pytest.approx(masked.routines["Decompose"], rel=0.02)
 
 
-def test_only_the_masked_profile_draws_masks(benchmark):
-    plain, masked = (m.randomness for m in benchmark.measurements)
+def test_a_stored_expanded_key_saves_expand_a_and_nothing_else(benchmark):
+    plain = benchmark.measurements[0]
+    (expanded,) = hushsign.bench(65, profile="plain", expanded_key=True).measurements
+    assert expanded.breakdown["ExpandA"] == 0
+    saved = plain.mean_signature - expanded.mean_signature
+    assert saved == pytest.approx(plain.breakdown["ExpandA"], rel=0.01)
+
+
+def test_only_protected_profiles_draw_masks(benchmark):
+    plain, hardened = (m.randomness for m in benchmark.measurements)
     assert set(plain.values()) == {0}
-    assert masked["Mask words generated"] > masked["RNG words read"] >= 8
+    assert hardened["Mask words generated"] > hardened["RNG words read"] >= 8
 
 
-def test_the_text_says_which_figures_are_modelled_and_which_published(benchmark):
-    text = str(benchmark)
-    assert all(part in text for part in ("kcycles, modelled", "d=2 published", "24,986.8"))
-
-
-def test_json_csv_and_plot_hold_the_same_run(run, benchmark):
-    result = run("bench --json --csv figures.csv --plot cost.png")
-    masked = json.loads(result.out)["measurements"][1]
-    assert masked["one_attempt"] == benchmark.measurements[1].one_attempt
+def test_text_json_csv_and_plots_hold_the_same_run(run, benchmark, monkeypatch):
+    monkeypatch.setattr(hushsign, "bench", lambda *_, **__: benchmark)
+    text = run("bench --functions 3").out
+    for part in ("kcycles, modelled", "d=2 published", "24,986.8", "99th", "hs_keccak_permute"):
+        assert part in text
+    result = run("bench --json --csv figures.csv --plot cost.png --latency-plot latency.png")
+    hardened = json.loads(result.out)["measurements"][1]
+    assert hardened["one_attempt"] < hardened["mean_signature"]
+    assert hardened["mean_signature"] < hardened["percentiles"]["99th percentile"]
     rows = csv.DictReader(Path("figures.csv").read_text().splitlines())
-    totals = {
-        (row["shares"], row["source"]): row["value"] for row in rows if row["name"] == "Total"
-    }
-    assert totals["2", "modelled"] == str(masked["one_attempt"])
-    assert totals["2", "published"] == "24986800"
-    assert imread("cost.png").std() > 0.05
+    figures = {(row["shares"], row["name"], row["source"]): row["value"] for row in rows}
+    assert figures["2", "Total", "modelled"] == str(hardened["one_attempt"])
+    assert figures["2", "Total", "published"] == "24986800"
+    assert ("2", "hs_keccak_permute", "modelled") in figures
+    assert min(imread(name).std() for name in ("cost.png", "latency.png")) > 0.05
 
 
-def test_hardware_reports_the_totals_of_the_cycle_counter(benchmark, monkeypatch):
+def test_hardware_reports_the_totals_of_the_cycle_counter(run, benchmark, monkeypatch):
     monkeypatch.setattr(timing, "connect", emulate)
-    on_hardware = hushsign.bench(65, profile="plain", hardware=True, signatures=4)
-    (measured,), modelled = on_hardware.measurements, benchmark.measurements[0]
-    assert (measured.source, measured.breakdown, measured.mean_signature) == ("measured", {}, None)
-    assert (measured.one_attempt, measured.sample.mean) == (
-        modelled.one_attempt,
-        modelled.sample.mean,
-    )
-    assert "modelled" not in str(on_hardware)
+    line = "bench --profile plain --hardware --signatures 12 --plot a.png --latency-plot b.png"
+    (measured,) = json.loads(run(line, "--json").out)["measurements"]
+    modelled = benchmark.measurements[0]
+    assert (measured["source"], measured["mean_signature"]) == ("measured", None)
+    # The counter also sees the call and the trigger.
+    assert measured["one_attempt"] == pytest.approx(modelled.one_attempt, abs=100)
+    assert measured["sample"]["cycles"] == pytest.approx(modelled.sample.cycles, abs=100)
+    assert measured["gadgets"] == pytest.approx(modelled.gadgets, abs=30)
 
 
-def test_the_rng_only_control_takes_every_mask_from_the_rng(benchmark):
-    generated = benchmark.measurements[1].randomness["Mask words generated"]
-    control = hushsign.bench(65, control="rng-only").measurements[1]
+def test_the_rng_only_control_takes_every_mask_from_the_rng(masked):
+    control = timing.measure(Config(profile="masked", control="rng-only"))
     read = control.randomness["RNG words read"]
     assert control.randomness["Mask words generated"] == 0
-    assert read == pytest.approx(generated, rel=0.05)
-    assert control.one_attempt > max(53 * read, benchmark.measurements[1].one_attempt)
-
-
-def test_what_does_not_fit_the_chip_runs_on_the_large_part():
-    benchmark = hushsign.bench(65, shares=[8])
-    assert [m.board for m in benchmark.measurements] == ["stm32f4", "emulated-large-ram"]
-    assert "emulated-large-ram" in str(benchmark)
-    eight_shares = benchmark.measurements[1]
-    assert eight_shares.one_attempt <= sum(eight_shares.published.values()) / 2
+    assert read == pytest.approx(masked.randomness["Mask words generated"], rel=0.05)
+    assert control.one_attempt > max(53 * read, masked.one_attempt)
+    assert masked.one_attempt <= sum(masked.published.values()) / 4

@@ -1,79 +1,89 @@
-import importlib.util
-import random
-import statistics
 from collections import namedtuple
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from hushsign.analysis.cycles import R0_CHECK, SAMPLE_Y, Z_CHECK, CostModel, Work, breakdown
+from hushsign.analysis.cycles import OPEN_R0, R0_CHECK, SAMPLE_Y, Z_CHECK, breakdown
+from hushsign.analysis.cycles_model import Latency, Phase, expected_attempts, timeline
 from hushsign.analysis.cycles_published import published_breakdown
 from hushsign.capture.parameters import PARAMETERS
 
-Call = namedtuple("Call", "function start end")
-
-TIMELINE = [
-    Call("hs_profile_load_key", 10, 40),
-    *(Call(SAMPLE_Y, 100 + 50 * column, 140 + 50 * column) for column in range(4)),
-    *(Call(R0_CHECK, 500 + 20 * row, 520 + 20 * row) for row in range(4)),
-    *(Call(Z_CHECK, 580 + 30 * column, 610 + 30 * column) for column in range(4)),
-]
+Call = namedtuple("Call", "function start end arguments")
 
 
-@pytest.mark.parametrize(("parameter_set", "repetitions"), [(44, 4.25), (65, 5.1), (87, 3.85)])
-def test_expected_attempts_are_those_of_fips_204_table_1(parameter_set, repetitions):
-    # The standard approximates the probabilities by exponentials, about 1% off.
-    expected = Work.expected(PARAMETERS[parameter_set])
-    assert expected.attempts == pytest.approx(repetitions, rel=0.015)
+def signature(*attempts):
+    """ML-DSA-44's calls for attempts of (r0 checks, z checks, whether it responds)."""
+    calls, now = [], 1000
+    for r0, z, responds in attempts:
+        plan = [(SAMPLE_Y, 4, 100), (R0_CHECK, r0, 20), (Z_CHECK, z, 30)]
+        for function, count, cycles in [*plan, (OPEN_R0, 4 * responds, 5)]:
+            for index in range(count):
+                calls.append(Call(function, now, now + cycles, (0, index)))
+                now += cycles
+    return now + 7, calls
 
 
-def test_expected_checks_match_a_simulated_loop():
-    generator = random.Random(1)
-    r0_passes, z_passes = (1 - 196.5 / 261_888) ** 256, (1 - 196.5 / 2**19) ** 256
-
-    def signature():
-        attempts, checks = 0, [0, 0]
-        while True:
-            attempts += 1
-            for is_z in [False] * 6 + [True] * 5:
-                checks[is_z] += 1
-                if generator.random() > (z_passes if is_z else r0_passes):
-                    break
-            else:
-                return attempts, *checks
-
-    means = map(statistics.fmean, zip(*(signature() for _ in range(20_000)), strict=True))
-    assert tuple(means) == pytest.approx(Work.expected(PARAMETERS[65]), rel=0.02)
+@pytest.fixture
+def latency():
+    phases = timeline(*signature((2, 0, False), (4, 3, False), (4, 4, True)))
+    return Latency.fit(PARAMETERS[44], [phases])
 
 
-def test_costs_are_read_off_a_timeline():
-    model = CostModel.fit(1000, TIMELINE)
-    assert model == CostModel(once=400, commitment=400, r0_check=20, z_check=30)
-    assert model.cycles(Work.counted(PARAMETERS[44], TIMELINE)) == 1000
-    assert model.cycles(Work(attempts=2, r0_checks=5, z_checks=4)) == 1420
+@pytest.mark.parametrize(("parameter_set", "attempts"), [(44, 4.36), (65, 5.14), (87, 3.91)])
+def test_expected_attempts_are_the_published_ones_for_all_four_tests(parameter_set, attempts):
+    # FIPS 204's 4.25, 5.1 and 3.85 leave out the hints.
+    assert expected_attempts(PARAMETERS[parameter_set]) == pytest.approx(attempts, rel=0.004)
 
 
-def test_the_breakdown_accounts_for_every_cycle():
-    steps = {step: cycles for step, cycles in breakdown(1000, TIMELINE).items() if cycles}
-    assert steps == {
-        "Key preparation": 30,
-        "ExpandMask": 160,
-        "z, r0, norm checks": 200,
-        "Other": 610,
-    }
+def test_costs_are_read_off_a_timeline_and_price_another(latency):
+    assert latency.phases == dict(zip(Phase, (1000, 400, 20, 20, 30, 30, 50, 7), strict=True))
+    total, calls = signature((1, 0, False), (4, 4, True), (4, 1, False), (4, 4, True))
+    assert latency.predict(timeline(total, calls)) == total
+
+
+def test_mean_and_percentiles_match_a_simulated_loop(latency):
+    r0_passes, z_passes = (1 - 78.5 / 95_232) ** 256, (1 - 78.5 / 2**17) ** 256
+    checks = [(r0_passes, 20)] * 4 + [(z_passes, 30)] * 4 + [(1 - 0.012, 20)]
+    rng = np.random.default_rng(1)
+    cycles = np.full(400_000, 1007)
+    unsigned = np.arange(len(cycles))
+    while len(unsigned):
+        cycles[unsigned] += 400
+        going = unsigned
+        for passes, cost in checks:
+            cycles[going] += cost
+            going = going[rng.random(len(going)) < passes]
+        unsigned = np.setdiff1d(unsigned, going, assume_unique=True)
+    assert latency.mean == pytest.approx(cycles.mean(), rel=0.004)
+    for percent in (50, 90, 99):
+        expected = np.percentile(cycles, percent)
+        assert latency.percentile(percent) == pytest.approx(expected, rel=0.015)
+
+
+def test_the_breakdown_counts_every_cycle_once():
+    calls = [
+        Call("hs_expand_a_row", 10, 40, ()),
+        Call("hs_verifies_strictly", 100, 300, ()),
+        Call("hs_expand_a_row", 110, 140, ()),
+    ]
+    steps = {step: cycles for step, cycles in breakdown(1000, calls).items() if cycles}
+    assert steps == {"ExpandA": 30, "Fault checks": 200, "Other": 770}
 
 
 def test_published_figures_exist_only_where_the_paper_has_them():
-    totals = [sum(published_breakdown(65, shares).values()) for shares in (2, 4, 6, 8)]
-    assert [round(total, -3) // 1000 for total in totals] == [24_987, 70_708, 131_252, 201_738]
-    assert published_breakdown(65, 3) == published_breakdown(44, 2) == {}
+    def totals(profile):
+        return [sum(published_breakdown(65, profile, d).values()) // 1000 for d in (2, 4, 8)]
+
+    assert totals("masked") == [24_986, 70_708, 201_737]
+    assert totals("leveled") == [10_548, 11_892, 15_261]
+    assert published_breakdown(65, "masked", 3) == published_breakdown(44, "masked", 2) == {}
 
 
-def test_make_bench_flags_growth_above_two_percent():
-    script = Path(__file__).parents[2] / "tools" / "benchmarks.py"
-    spec = importlib.util.spec_from_file_location("benchmarks", script)
-    benchmarks = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(benchmarks)
+def test_make_bench_flags_growth_above_two_percent(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    from tools import benchmarks
+
     page = (
         "\n## Set\n\n| Totals | d=2 | d=3 |\n|:--|--:|--:|\n| Sign | {} | {} |\n| Board | a | |\n"
     )

@@ -1,0 +1,167 @@
+"""The costs of one firmware image, as a list of figures."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from hushsign.analysis.cycles_model import Latency
+from hushsign.analysis.cycles_published import published_breakdown
+
+Source = Literal["modelled", "measured", "published"]
+
+TOTALS = "Totals"
+STEPS = "One accepted attempt by step"
+LATENCY = "Latency"
+SAMPLE = "Real signatures"
+ROUTINES = "Routines of the signer"
+GADGETS = "Gadgets"
+MEMORY = "Memory"
+RANDOMNESS = "Randomness, set-up and one attempt"
+FUNCTIONS = "Functions"
+ONE_ATTEMPT = "Set-up and one accepted attempt"
+_PERCENTILES = {"Median": 50, "90th percentile": 90, "99th percentile": 99}
+
+
+class Figure(NamedTuple):
+    section: str
+    name: str
+    value: float
+    unit: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class FunctionCycles:
+    """A function's share of a profile, with and without its callees."""
+
+    function: str
+    calls: int
+    inclusive: int
+    exclusive: int
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Cycles of real signatures. `predicted` is the model's mean for the checks they failed."""
+
+    cycles: list[int]
+    attempts: float | None = None
+    predicted: int | None = None
+
+    @property
+    def mean(self) -> int:
+        return round(statistics.fmean(self.cycles))
+
+    @property
+    def standard_error(self) -> int:
+        return round(statistics.stdev(self.cycles) / math.sqrt(len(self.cycles)))
+
+    def percentile(self, percent: float) -> int:
+        """The smallest count that this share of the sample does not exceed."""
+        return sorted(self.cycles)[math.ceil(len(self.cycles) * percent / 100) - 1]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Hardware gives only the totals, gadgets, sizes and sample."""
+
+    set: int
+    profile: str
+    shares: int
+    board: str
+    memory: str
+    control: str | None
+    source: Source
+    keygen: int
+    one_attempt: int
+    verify: int
+    sizes: dict[str, int]
+    expected_attempts: float
+    expanded_key: bool = False
+    latency: Latency | None = None
+    hashing: dict[str, int] = field(default_factory=dict)
+    breakdown: dict[str, int] = field(default_factory=dict)
+    routines: dict[str, int] = field(default_factory=dict)
+    gadgets: dict[str, int] = field(default_factory=dict)
+    randomness: dict[str, int] = field(default_factory=dict)
+    functions: list[FunctionCycles] = field(default_factory=list)
+    sample: Sample | None = None
+
+    @property
+    def label(self) -> str:
+        return f"d={self.shares}" if self.shares > 1 else self.profile
+
+    @property
+    def mean_signature(self) -> int | None:
+        return self.latency.mean if self.latency else None
+
+    @cached_property
+    def percentiles(self) -> dict[str, int]:
+        if not self.latency:
+            return {}
+        return {name: self.latency.percentile(percent) for name, percent in _PERCENTILES.items()}
+
+    @property
+    def published(self) -> dict[str, int]:
+        """The paper's steps. It expands A in every signature."""
+        return {} if self.expanded_key else published_breakdown(self.set, self.profile, self.shares)
+
+    def to_dict(self) -> dict[str, Any]:
+        derived = ("mean_signature", "percentiles", "published")
+        return asdict(self) | {name: getattr(self, name) for name in derived}
+
+    def figures(self) -> Iterator[Figure]:
+        """Every number, with its unit and where it comes from."""
+        yield from self._totals()
+        if self.breakdown:
+            yield from self._section(STEPS, "cycles", self.breakdown | {"Total": self.one_attempt})
+        if self.breakdown and self.published:
+            for name, cycles in (self.published | {"Total": sum(self.published.values())}).items():
+                yield Figure(STEPS, name, cycles, "cycles", "published")
+        yield from self._section(LATENCY, "cycles", self.percentiles)
+        if self.sample:
+            yield from self._sample(self.sample)
+        yield from self._section(ROUTINES, "cycles", self.routines)
+        yield from self._section(GADGETS, "cycles", self.gadgets)
+        yield from self._section(MEMORY, "bytes", self.sizes)
+        yield from self._section(RANDOMNESS, "words", self.randomness)
+        for row in self.functions:
+            yield Figure(FUNCTIONS, row.function, row.calls, "calls", self.source)
+            yield Figure(FUNCTIONS, row.function, row.inclusive, "inclusive cycles", self.source)
+            yield Figure(FUNCTIONS, row.function, row.exclusive, "exclusive cycles", self.source)
+
+    def _totals(self) -> Iterator[Figure]:
+        yield Figure(TOTALS, ONE_ATTEMPT, self.one_attempt, "cycles", self.source)
+        if published := sum(self.published.values()):
+            yield Figure(TOTALS, ONE_ATTEMPT, published, "cycles", "published")
+            share = round(100 * self.one_attempt / published, 1)
+            yield Figure(TOTALS, "Share of the published figure", share, "%", self.source)
+        others = {
+            "Mean signature": self.mean_signature,
+            "Key generation": self.keygen,
+            "Verification": self.verify,
+            **{f"Hashing the {what}": cycles for what, cycles in self.hashing.items()},
+        }
+        yield from self._section(TOTALS, "cycles", others)
+
+    def _sample(self, sample: Sample) -> Iterator[Figure]:
+        attempts = sample.attempts and round(sample.attempts, 2)
+        counts = {"Signatures": len(sample.cycles), "Mean attempts": attempts}
+        means = {
+            "Mean": sample.mean,
+            "Standard error": sample.standard_error,
+            "Model, given their rejections": sample.predicted,
+            "99th percentile": sample.percentile(99),
+        }
+        yield from self._section(SAMPLE, "count", counts)
+        yield from self._section(SAMPLE, "cycles", means)
+
+    def _section(
+        self, section: str, unit: str, values: Mapping[str, float | None]
+    ) -> Iterator[Figure]:
+        for name, value in values.items():
+            if value is not None:
+                yield Figure(section, name, value, unit, self.source)

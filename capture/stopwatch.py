@@ -1,0 +1,139 @@
+"""Times signatures, their routines and single gadgets on an emulated board."""
+
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from hushsign.capture import shares
+from hushsign.capture.chips import KIB, Region
+from hushsign.capture.device import Device, KeyPair
+from hushsign.capture.emulator.board import EmulatedBoard
+from hushsign.capture.emulator.machine import LR, RAM, SP, Machine
+from hushsign.capture.emulator.records import Profile
+from hushsign.capture.errors import HushsignError
+
+_SEED_MASKS, _REFILL_MASKS = "hs_masks_seed", "hs_masks_refill"
+# External memory, which no board has: it holds the expanded key.
+_MATRIX = Region(0x6000_0000, 64 * KIB)
+_MU_BYTES, _RHO_BYTES = 64, 32
+
+
+@dataclass(frozen=True)
+class MaskPool:
+    """Masks are made in batches, so a routine's raw cycles depend on how many it finds ready.
+
+    Charging it for the masks that it uses up, and crediting those that it leaves, gives the mean
+    over an endless run of calls.
+    """
+
+    address: int
+    cycles_per_word: float
+
+    @classmethod
+    def find(cls, machine: Machine) -> Self:
+        """Run through the next refill, and take the price of a word from it."""
+        machine.run_until(_REFILL_MASKS)
+        address, start = machine.register(0), machine.cycles
+        machine.finish_call()
+        return cls(address, (machine.cycles - start) / _unused_masks(machine, address))
+
+
+def _unused_masks(machine: Machine, pool: int) -> int:
+    """An hs_masks begins with its `next` and `end` pointers."""
+    first, end = struct.unpack("<II", machine.read(pool, 8))
+    return int(end - first) // 4
+
+
+def _steady_cycles(machine: Machine, pool: MaskPool | None, run: Callable[[], object]) -> int:
+    def stock() -> float:
+        return _unused_masks(machine, pool.address) * pool.cycles_per_word if pool else 0
+
+    start = machine.cycles - stock()
+    run()
+    return round(machine.cycles - stock() - start)
+
+
+def time_gadget(
+    device: Device[EmulatedBoard], name: str, data: bytes, signer_pool: MaskPool | None
+) -> tuple[int, bytes]:
+    """Return an operation's cycles under the trigger, its masks included, and its output."""
+    machine, pool = device.board.machine, None
+    operation = device.stage(name, data)
+    device.start(operation)
+    if signer_pool:
+        machine.run_until(_SEED_MASKS)
+        pool = MaskPool(machine.register(0), signer_pool.cycles_per_word)
+    machine.run_until("board_trigger_high")
+    machine.finish_call()
+    cycles = _steady_cycles(machine, pool, partial(machine.run_until, "board_trigger_low"))
+    return cycles, device.finish(operation)
+
+
+class PausedSigner:
+    """A target halted at the entry of the library's signing function, to run it again and again.
+
+    With `expanded`, it is given the key's matrix A. The device is of no other use until reset.
+    """
+
+    def __init__(
+        self, device: Device[EmulatedBoard], pair: KeyPair, rnd: bytes, *, expanded: bool
+    ) -> None:
+        self.config, self.machine = device.config, device.board.machine
+        key = shares.split_key(self.config, pair.private_key)
+        data = key + bytes(_MU_BYTES) + shares.split(rnd, self.config.shares)
+        # A profile that keeps t1 has room for it.
+        data = (data + pair.public_key[_RHO_BYTES:])[: device.operations["sign"].input_bytes]
+        device.start(device.stage("sign", data))
+        self.machine.run_until("hushsign_sign_mu")
+        self._signature_at = self.machine.register(0)
+        self._mu_at = self.machine.register(2)
+        if expanded:
+            self._switch_to_expanded()
+        self._entry = self.machine.snapshot()
+
+    def sign(self, mu: bytes, watch: Iterable[str]) -> tuple[bytes, Profile]:
+        """Sign, logging the calls of those functions of `watch` that this build has."""
+        self._rewind(mu)
+        with self.machine.profile(self.machine.image.symbols.keys() & watch) as profile:
+            failed = self.machine.finish_call()
+        if failed:
+            raise HushsignError(f"{self.config} failed to sign")
+        return self.machine.read(self._signature_at, self.config.sizes.signature), profile
+
+    def mask_pool(self) -> MaskPool | None:
+        if self.config.profile == "plain":
+            return None
+        self._rewind(bytes(_MU_BYTES))
+        return MaskPool.find(self.machine)
+
+    def time_routines(self, mu: bytes, functions: Iterable[str]) -> Iterator[int]:
+        """The cycles of the next call of each function in turn, its masks included."""
+        pool = self.mask_pool()
+        self._rewind(mu)
+        for function in functions:
+            self.machine.run_until(function)
+            yield _steady_cycles(self.machine, pool, self.machine.finish_call)
+
+    def _rewind(self, mu: bytes) -> None:
+        self.machine.restore(self._entry)
+        self.machine.write(self._mu_at, mu)
+
+    def _switch_to_expanded(self) -> None:
+        """Expand A, then turn the call into one of hushsign_sign_mu_expanded."""
+        machine = self.machine
+        signature, key, mu, rnd, stack, caller = map(machine.register, (0, 1, 2, 3, SP, LR))
+        entropy, workspace = struct.unpack("<II", machine.read(stack, 8))
+        stack -= 16
+
+        def enter(function: str, *arguments: int) -> None:
+            for number, value in (*enumerate(arguments), (SP, stack), (LR, caller)):
+                machine.set_register(number, value)
+            machine.enter(machine.image.symbol(function).address)
+
+        machine.map(_MATRIX, RAM)
+        enter("hushsign_expand_matrix", _MATRIX.start, key)  # a key begins with rho
+        machine.finish_call()
+        machine.write(stack, struct.pack("<III", rnd, entropy, workspace))
+        enter("hushsign_sign_mu_expanded", signature, key, _MATRIX.start, mu)
