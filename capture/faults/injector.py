@@ -112,13 +112,13 @@ class Program:
 
         self._buffers = _round_up(max(each.address + each.size for each in image.segments), 8)
         self.ram_bytes = _round_up(self._buffers + _BUFFER_BYTES - _RAM, KIB)
-        self._threads = threading.local()
 
     def address(self, symbol: str) -> int:
         return self.image.symbol(symbol).address
 
     def patch(self, address: int, data: bytes) -> None:
-        """Change the flash, for the threads that have not run anything yet."""
+        """Change the flash, between runs."""
+        self._threads = threading.local()
         self.flash[address - self._start :][: len(data)] = np.frombuffer(data, np.uint8)
 
     def mark(self, address: int, marks: int) -> None:

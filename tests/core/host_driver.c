@@ -10,6 +10,7 @@
 #include "core/pack.h"
 #include "core/public.h"
 #include "core/rounding.h"
+#include "hushsign_coprocessor.h"
 #include "signer/workspace.h"
 
 enum {
@@ -61,6 +62,38 @@ static size_t count_draws(void)
     return draws;
 }
 
+static bool has_coprocessor;
+static uint8_t coprocessor_error;
+
+/* A coprocessor that masks nothing, and adds `error` to the first byte of its output. */
+static void use_coprocessor(bool present, uint8_t error)
+{
+    has_coprocessor = present;
+    coprocessor_error = error;
+}
+
+int hushsign_coprocessor_expand_mask(uint32_t *first_share, uint32_t *second_share, size_t bytes,
+                                     const uint32_t *seed_shares, uint16_t counter)
+{
+    if (!has_coprocessor) {
+        return 0;
+    }
+    const uint8_t *const halves = (const uint8_t *)seed_shares;
+    uint8_t input[HS_LONG_SEED_BYTES + sizeof counter];
+    for (size_t i = 0; i < HS_LONG_SEED_BYTES; i++) {
+        input[i] = halves[i] ^ halves[HS_LONG_SEED_BYTES + i];
+    }
+    memcpy(&input[HS_LONG_SEED_BYTES], &counter, sizeof counter);
+    hs_shake shake;
+    hs_shake_init(&shake, HS_SHAKE256_RATE);
+    hs_shake_absorb(&shake, input, sizeof input);
+    hs_shake_finish(&shake);
+    hs_shake_squeeze(&shake, (uint8_t *)first_share, bytes);
+    memset(second_share, 0, bytes);
+    second_share[0] = coprocessor_error;
+    return 1;
+}
+
 static size_t secret_bytes(void)
 {
     return sizeof(hs_secrets);
@@ -97,7 +130,8 @@ static const struct {
     ENTRY(hushsign_verify_mu), ENTRY(hushsign_hash_public_key), ENTRY(hushsign_mu_init),
     ENTRY(hushsign_mu_update), ENTRY(hushsign_mu_final), ENTRY(hushsign_key_split),
     ENTRY(hushsign_key_join), ENTRY(crypto_sign_keypair), ENTRY(crypto_sign_signature_ctx),
-    ENTRY(crypto_sign_verify_ctx),
+    ENTRY(crypto_sign_verify_ctx), ENTRY(hushsign_key_import), ENTRY(hushsign_expand_matrix),
+    ENTRY(hushsign_sign_mu_expanded), ENTRY(use_coprocessor),
 };
 /* clang-format on */
 

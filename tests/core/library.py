@@ -28,29 +28,33 @@ def oracle(parameter_set):
 
 
 class Library:
-    def __init__(self, program, cpu, parameter_set, shares, *settings):
+    def __init__(self, program, cpu, parameter_set, shares, profile, memory, *settings):
         self.set, self.shares, self.oracle = parameter_set, shares, oracle(parameter_set)
-        self.out = Path("build", "tests", f"{cpu}-{parameter_set}-{shares}")
+        self.protection = profile = "plain" if shares == 1 else profile
+        self.out = Path("build", "tests", f"{cpu}-{parameter_set}-{shares}-{profile}-{memory}")
         self.program = ROOT / self.out / program
         self.program.parent.mkdir(parents=True, exist_ok=True)
         command = [
             *("make", "-s", "-f", "tests/core/programs.mk", "lib", self.out / program),
             *(f"CPU={cpu}", f"SET={parameter_set}", f"SHARES={shares}", f"OUT={self.out}"),
-            *(f"PROFILE={'plain' if shares == 1 else 'masked'}", f"PYTHON={sys.executable}"),
+            *(f"PROFILE={profile}", f"MEMORY={memory}", f"PYTHON={sys.executable}"),
             *settings,
         ]
         with FileLock(self.program.with_name("lock")):
             subprocess.run(command, cwd=ROOT, check=True)
             config = (ROOT / self.out / "include/hushsign_config.h").read_text()
         self.workspace_bytes = int(re.search(r"WORKSPACE_BYTES (\d+)", config)[1])
+        self.derived_bytes = 4 * eval(re.search(r"DERIVED_WORDS ([\d ()*+]+)", config)[1])
 
 
 class Host(Library):
     entropy = object()
 
-    def __init__(self, parameter_set, shares):
+    def __init__(self, parameter_set, shares, *build):
         quick_build = ["EXTRA_CFLAGS=-Og"] if shares > 2 else []
-        super().__init__("driver", "host", parameter_set, shares, "SANITIZE=1", *quick_build)
+        super().__init__(
+            "driver", "host", parameter_set, shares, *build, "SANITIZE=1", *quick_build
+        )
         self.process = None
         atexit.register(self.stop)
 
@@ -95,8 +99,8 @@ class Host(Library):
 class CortexM(Library):
     CALLEE_SAVED = range(4, 12)
 
-    def __init__(self, cpu, parameter_set, shares):
-        super().__init__("image.elf", cpu, parameter_set, shares)
+    def __init__(self, cpu, parameter_set, shares, *build):
+        super().__init__("image.elf", cpu, parameter_set, shares, *build)
         self.harness = Harness(self.program, seed=1)
         stm32f4_rng = struct.pack("<6I", 0, 0, 0x5006_0804, 0x5006_0808, 0x01, 0x66)
         self.entropy = self.harness.allocate(stm32f4_rng)
@@ -113,14 +117,14 @@ class CortexM(Library):
 
 
 @cache
-def host(parameter_set, shares):
+def host(parameter_set, shares, profile="hardened", memory="fast"):
     """One share is the plain profile."""
-    return Host(parameter_set, shares)
+    return Host(parameter_set, shares, profile, memory)
 
 
 @cache
-def cortex_m(cpu, parameter_set, shares):
-    return CortexM(cpu, parameter_set, shares)
+def cortex_m(cpu, parameter_set, shares, profile="hardened", memory="fast"):
+    return CortexM(cpu, parameter_set, shares, profile, memory)
 
 
 # Every back end and every row length.

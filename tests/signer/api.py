@@ -13,6 +13,7 @@ class Error(IntEnum):
     KEY = -4
     ATTEMPTS = -5
     ARGUMENT = -6
+    FAULT = -7
 
 
 class SignerError(Exception):
@@ -43,7 +44,8 @@ class Signer:
         self.signature_bytes = self.oracle._sig_size()
         self.shares_start = 32 + 64 + 416 * self.oracle.k
         self.share_bytes = self.secret_bytes - self.shares_start
-        self.key_bytes = self.shares_start + library.shares * self.share_bytes
+        self.stored_bytes = self.shares_start + library.shares * self.share_bytes
+        self.key_bytes = self.stored_bytes + library.derived_bytes
 
     def shared(self, seed):
         if seed is None:
@@ -65,6 +67,16 @@ class Signer:
         check(self.call("hushsign_key_split", key, secret, self.entropy, self.workspace), key)
         return key
 
+    def load(self, stored):
+        key = bytearray(stored) + dirty(self.library.derived_bytes)
+        check(self.call("hushsign_key_import", key, self.entropy, self.workspace))
+        return key
+
+    def expand(self, rho):
+        matrix = dirty(32 + 1024 * self.oracle.k * self.oracle.l)
+        self.call("hushsign_expand_matrix", matrix, bytes(rho))
+        return bytes(matrix)
+
     def join(self, key):
         secret = dirty(self.secret_bytes)
         self.call("hushsign_key_join", secret, bytes(key))
@@ -81,6 +93,9 @@ class Signer:
 
     def sign_mu(self, key, mu, rnd):
         return self._sign("hushsign_sign_mu", key, mu, self.shared(rnd))
+
+    def sign_expanded(self, key, matrix, mu, rnd):
+        return self._sign("hushsign_sign_mu_expanded", key, matrix, mu, self.shared(rnd))
 
     def verify(self, public, signature, message, context=b""):
         arguments = (message or NULL, len(message), context or NULL, len(context), self.workspace)

@@ -2,7 +2,7 @@ import pytest
 from core.library import SETS, host
 from signer.api import Signer
 
-PROFILES = {"plain": 1, "masked": 2}
+PROFILES = {"plain": 1, "hardened": 2}
 
 
 def fresh_signer(parameter_set, shares):
@@ -18,7 +18,7 @@ def parameter_set(request):
 
 @pytest.fixture(params=PROFILES)
 def signer(request, parameter_set):
-    """Every parameter set in both profiles, on the host."""
+    """Every parameter set with the least and the most protection, on the host."""
     return fresh_signer(parameter_set, PROFILES[request.param])
 
 
@@ -28,5 +28,5 @@ def plain(parameter_set):
 
 
 @pytest.fixture
-def masked(parameter_set):
+def hardened(parameter_set):
     return fresh_signer(parameter_set, 2)

@@ -7,6 +7,8 @@ import pytest
 from core.library import CORTEX_M_BUILDS, cortex_m, host
 from signer.api import Error, Signer
 
+from hushsign.capture.config import PROFILES
+
 
 def cases(vectors, mode, signer):
     groups = json.loads((vectors / f"acvp/ML-DSA-{mode}.json").read_text())["testGroups"]
@@ -43,7 +45,9 @@ MODES = {"keyGen": (check_keygen, 25), "sigGen": (check_sign, 20), "sigVer": (ch
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_every_vector(signer, vectors, mode):
+@pytest.mark.parametrize("profile", PROFILES)
+def test_every_vector(vectors, parameter_set, profile, mode):
+    signer = Signer(host(parameter_set, 1 if profile == "plain" else 2, profile))
     check, count = MODES[mode]
     selected = cases(vectors, mode, signer)
     assert len(selected) == count
@@ -52,17 +56,31 @@ def test_every_vector(signer, vectors, mode):
 
 
 @pytest.mark.parametrize(
-    ("level", "shares"), [(65, 3), (87, 4), (44, 5), (65, 6), (44, 7), (87, 8)]
+    "build",
+    [
+        (65, 3, "hardened", "small"),
+        (87, 4, "leveled", "small"),
+        (44, 5, "masked", "small"),
+        (65, 6, "masked", "fast"),
+        (44, 7, "hardened", "fast"),
+        (87, 8, "hardened", "small"),
+    ],
+    ids=str,
 )
-def test_sample_at_each_share_count(vectors, level, shares):
-    signer = Signer(host(level, shares))
+def test_sample_at_each_share_count(vectors, build):
+    signer, shares = Signer(host(*build)), build[1]
     check_keygen(signer, cases(vectors, "keyGen", signer)[shares])
     check_sign(signer, cases(vectors, "sigGen", signer)[10 + shares])
 
 
 @pytest.mark.parametrize(
     "build",
-    [*((*build, 1) for build in CORTEX_M_BUILDS), ("cortex-m4f", 65, 2), ("cortex-m3", 44, 2)],
+    [
+        *((*build, 1) for build in CORTEX_M_BUILDS),
+        ("cortex-m4f", 65, 2),
+        ("cortex-m3", 44, 2, "hardened", "small"),
+        ("cortex-m4f", 44, 2, "leveled"),
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("mode", MODES)

@@ -16,7 +16,8 @@ BUILDS = [
     ("cortex-m4f", 65, 1),
     ("cortex-m4", 87, 1),
     ("cortex-m4f", 65, 2),
-    ("cortex-m3", 44, 2),
+    ("cortex-m3", 44, 2, "hardened", "small"),
+    ("cortex-m4f", 44, 2, "leveled"),
     ("cortex-m4", 44, 8),
 ]
 

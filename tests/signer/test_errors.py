@@ -39,11 +39,21 @@ def test_key_out_of_range(signer):
     largest, count = 2 * oracle.eta, 256 * (oracle.l + oracle.k)
     for index in (0, 256 * oracle.l - 1, 256 * oracle.l, count - 1):
         for field in range(largest + 1, 1 << largest.bit_length()):
-            key = signer.split(with_field(signer, secret, index, field))
             with pytest.raises(SignerError, match="KEY"):
-                signer.sign(key, b"message")
+                signer.sign(signer.split(with_field(signer, secret, index, field)), b"message")
             assert_wiped(signer)
-    signer.sign(signer.split(with_field(signer, secret, count - 1, largest)), b"message")
+
+
+@pytest.mark.parametrize(("shares", "profile"), [(1, "plain"), (2, "masked"), (2, "leveled")])
+def test_range_check_ends_at_eta(parameter_set, shares, profile):
+    """These profiles take a key whatever its t0, so only the range can refuse it."""
+    signer = Signer(host(parameter_set, shares, profile))
+    secret, oracle = signer.join(signer.keygen(SEED)[1]), signer.oracle
+    for index in (0, 256 * (oracle.l + oracle.k) - 1):
+        signer.sign(signer.split(with_field(signer, secret, index, 2 * oracle.eta)), b"message")
+        wrong = with_field(signer, secret, index, 2 * oracle.eta + 1)
+        with pytest.raises(SignerError, match="KEY"):
+            signer.sign(signer.split(wrong), b"message")
 
 
 def test_attempts_are_bounded():
@@ -77,14 +87,14 @@ def test_one_failed_draw_fails_the_operation(signer, name):
     assert signer.verify(public, signer.sign(key, b"message"), b"message") == 0
 
 
-def test_masks_need_entropy_even_for_given_seeds(masked):
-    _, key = masked.keygen(SEED)
-    secret = masked.join(key)
-    masked.entropy = NULL
+def test_masks_need_entropy_even_for_given_seeds(hardened):
+    _, key = hardened.keygen(SEED)
+    secret = hardened.join(key)
+    hardened.entropy = NULL
     for operation in (
-        lambda: masked.keygen(SEED),
-        lambda: masked.split(secret),
-        lambda: masked.sign(key, b"message", deterministic=True),
+        lambda: hardened.keygen(SEED),
+        lambda: hardened.split(secret),
+        lambda: hardened.sign(key, b"message", deterministic=True),
     ):
         with pytest.raises(SignerError, match="ENTROPY"):
             operation()
@@ -115,8 +125,9 @@ def test_success_leaves_no_secret_in_the_workspace(signer):
             assert value[:16] not in signer.workspace
 
 
-def test_null_pointers():
-    signer = Signer(host(44, 1))
+@pytest.mark.parametrize("shares", [1, 2])
+def test_null_pointers(shares):
+    signer = Signer(host(44, shares))
     signer.library.seed_entropy()
     public, key = signer.keygen(SEED)
     signature, entropy, work = signer.sign(key, b"m", b"c"), signer.entropy, signer.workspace
@@ -128,6 +139,7 @@ def test_null_pointers():
         "hushsign_verify": [signature, len(signature), public, b"m", 1, b"c", 1, work],
         "hushsign_verify_mu": [signature, len(signature), public, mu, work],
         "hushsign_key_split": [key.copy(), signer.join(key), entropy, work],
+        "hushsign_key_import": [key.copy(), entropy, work],
         "hushsign_mu_init": [dirty(208), mu, b"c", 1],
     }
     for name, arguments in calls.items():

@@ -70,12 +70,12 @@ def test_drawn_seeds_follow_the_entropy_source(signer):
     assert run(b"two")[0] != first[0]
 
 
-def test_signing_refreshes_every_share(masked):
-    _, key = masked.keygen(bytes(32))
+def test_signing_refreshes_every_share(hardened):
+    _, key = hardened.keygen(bytes(32))
     before = bytes(key)
-    masked.sign(key, b"message")
-    assert masked.join(key) == masked.join(before)
-    words = range(masked.shares_start, len(key), 4)
+    hardened.sign(key, b"message")
+    assert hardened.join(key) == hardened.join(before)
+    words = range(hardened.shares_start, hardened.stored_bytes, 4)
     assert all(key[i : i + 4] != before[i : i + 4] for i in words)
 
 

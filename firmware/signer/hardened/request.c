@@ -6,18 +6,17 @@
 #include "core/bytes.h"
 #include "signer/sign.h"
 
-#define COPY_COMMON(copy, request_kind)                                                            \
-    (copy).signature = signature, (copy).key = key, (copy).entropy = entropy,                      \
-    (copy).workspace = workspace, (copy).kind = (request_kind)
+#define COPY_SOURCES(copy, request_kind)                                                           \
+    (copy).entropy = entropy, (copy).workspace = workspace, (copy).kind = (request_kind)
 
 #define COPY_MESSAGE(copy, request_kind)                                                           \
-    COPY_COMMON(copy, request_kind), (copy).input = message, (copy).input_bytes = message_bytes,   \
-                                     (copy).context = context,                                     \
-                                     (copy).context_bytes = context_bytes
+    (copy).signature = signature, (copy).key = key, (copy).input = message,                        \
+    (copy).input_bytes = message_bytes, (copy).context = context,                                  \
+    (copy).context_bytes = context_bytes, COPY_SOURCES(copy, request_kind)
 
-#define COPY_MU(copy, given_matrix, given_rnd)                                                     \
-    COPY_COMMON(copy, HS_SIGN_MU), (copy).input = mu, (copy).matrix = (given_matrix),              \
-                                   (copy).rnd = (given_rnd)
+#define COPY_MU(copy, given_matrix)                                                                \
+    (copy).signature = signature, (copy).key = key, (copy).input = mu, (copy).rnd = rnd,           \
+    (copy).matrix = (given_matrix), COPY_SOURCES(copy, HS_SIGN_MU)
 
 /* The result comes from memory, not from a register: after a skipped push or pop, any function may
  * return to this frame with its own zero. */
@@ -71,8 +70,8 @@ int hushsign_sign_mu(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushsign_key *
                      hushsign_workspace *volatile workspace)
 {
     volatile hs_call call;
-    COPY_MU(call.copies[0], NULL, rnd);
-    COPY_MU(call.copies[1], NULL, rnd);
+    COPY_MU(call.copies[0], NULL);
+    COPY_MU(call.copies[1], NULL);
     return finish(&call);
 }
 
@@ -83,7 +82,7 @@ int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushs
                               hushsign_workspace *volatile workspace)
 {
     volatile hs_call call;
-    COPY_MU(call.copies[0], matrix, rnd);
-    COPY_MU(call.copies[1], matrix, rnd);
+    COPY_MU(call.copies[0], matrix);
+    COPY_MU(call.copies[1], matrix);
     return finish(&call);
 }

@@ -157,4 +157,7 @@ void hs_sign_checked(volatile hs_call *call)
     } else {
         call->result = refuse(copies, &result);
     }
+    /* Leave the stack and the registers as the wipe did. */
+    seal = 0;
+    hs_leave_domain();
 }
