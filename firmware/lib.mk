@@ -45,6 +45,9 @@ CPU_FLAGS_host := -fPIC
 CPU_FLAGS := $(CPU_FLAGS_$(CPU))
 # A header that a CPU's folder lacks comes from portable/.
 RING := $(if $(filter host,$(CPU)),portable,$(if $(filter cortex-m3,$(CPU)),m3,m4))
+# How the plain profile computes c s: the faster way by default (docs/kernels.md).
+MULTIPLIER ?= $(if $(filter m3 44,$(RING) $(SET)),sparse,paired)
+$(call require,MULTIPLIER,paired sparse)
 SANITIZE_FLAGS_1 := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 ifeq ($(CPU),host)
@@ -62,12 +65,13 @@ LIB_CFLAGS := $(CPU_FLAGS) -std=c11 -O2 -g -ffunction-sections -fdata-sections \
 # Objects live in a directory named after everything that shapes them, so none is ever stale. Make
 # cannot name a file with a space or the like in its path: for such an OUT they go under build/.
 quote = '$(subst ','\'',$1)'
-FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS)) \
+FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS) $(MULTIPLIER)) \
 	"$$($(LIB_CC) --version)" | cksum))
 AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' | tr ' ' x)
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
 SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
+	-Ifirmware/signer/plain/$(MULTIPLIER) \
 	$(foreach cpu,$(RING) portable,-Ifirmware/core/$(cpu) -Imasking/$(cpu)) \
 	-I$(if $(filter hardened,$(PROFILE)),shuffle,masking/in_order)
 LIB_INCLUDES := -I$(BUILD) $(SOURCE_INCLUDES)
@@ -80,14 +84,16 @@ RING_SOURCES_m4 := m4/ntt.S m4/product.S
 KERNELS := $(RING_SOURCES_$(RING))
 GENERATED_SOURCES := $(BUILD)/core_tables.c
 ifeq ($(CPU),host)
-KERNELS += portable/keccak_permute.c portable/wipe.c
+KERNELS += $(addprefix portable/,entropy.c keccak_permute.c unpack.c wipe.c)
 else
-KERNELS += armv7m/wipe.S
+KERNELS += $(addprefix armv7m/,entropy.S unpack.S wipe.S)
 GENERATED_SOURCES += $(BUILD)/keccak_permute.S
 endif
 
 # What a profile takes from outside its own folder.
 SHUFFLE := shuffle/*.c shuffle/$(RING)/*
+BORROWED_plain := firmware/signer/plain/$(MULTIPLIER)/*.c \
+	firmware/signer/plain/$(MULTIPLIER)/$(if $(filter host,$(CPU)),portable,armv7m)/*
 BORROWED_hardened := firmware/signer/masked/*.c $(SHUFFLE)
 BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c $(SHUFFLE)
 ENTRY_POINTS := $(if $(filter hardened,$(PROFILE)),,firmware/signer/unchecked/*.c)

@@ -9,7 +9,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "hushsign needs a litt
 
 #define HS_ALWAYS_INLINE static inline __attribute__((always_inline))
 
-/* Hides a value from the compiler, which would multiply by q with a slower chain of shifts. */
+/* Keeps a constant in a register: the compiler would use a slower chain of shifts or additions. */
 HS_ALWAYS_INLINE uint32_t hs_opaque(uint32_t value)
 {
     __asm__("" : "+r"(value));

@@ -2,19 +2,11 @@
 
 #include "core/wipe.h"
 
-__attribute__((noinline)) int hs_entropy_wait(const hushsign_entropy *entropy)
-{
-    for (uint32_t polls = 0; polls < HS_ENTROPY_MAX_POLLS; polls++) {
-        uint32_t status = *entropy->status;
-        if (status & entropy->error_mask) {
-            break;
-        }
-        if (status & entropy->ready_mask) {
-            return HUSHSIGN_OK;
-        }
-    }
-    return HUSHSIGN_ERROR_ENTROPY;
-}
+_Static_assert(offsetof(hushsign_entropy, status) == 2 * sizeof(void *) &&
+                   offsetof(hushsign_entropy, data) == 3 * sizeof(void *) &&
+                   offsetof(hushsign_entropy, ready_mask) == 4 * sizeof(void *) &&
+                   offsetof(hushsign_entropy, error_mask) == (4 * sizeof(void *)) + 4,
+               "armv7m/entropy.S loads these four at once");
 
 static int read_source(const hushsign_entropy *entropy, uint32_t *out, size_t words)
 {
@@ -27,13 +19,7 @@ static int read_source(const hushsign_entropy *entropy, uint32_t *out, size_t wo
     if (entropy->status == NULL || entropy->data == NULL) {
         return HUSHSIGN_ERROR_ENTROPY;
     }
-    for (size_t i = 0; i < words; i++) {
-        if (hs_entropy_wait(entropy) != HUSHSIGN_OK) {
-            return HUSHSIGN_ERROR_ENTROPY;
-        }
-        out[i] = *entropy->data;
-    }
-    return HUSHSIGN_OK;
+    return hs_entropy_read_registers(entropy, out, words);
 }
 
 int hs_entropy_read(const hushsign_entropy *entropy, uint32_t *out, size_t words)

@@ -24,6 +24,7 @@ void hs_keccak_xor_bytes(hs_keccak_state *state, const uint8_t *data, size_t off
     for (offset %= LANE_BYTES; bytes > 0; offset = 0) {
         if (offset == 0 && bytes >= LANE_BYTES) {
             const uint8_t *end = data + (bytes - (bytes % LANE_BYTES));
+#pragma GCC unroll 2
             for (; data != end; data += LANE_BYTES, lane += 2) {
                 xor_lane(lane, hs_load_word(data), hs_load_word(data + 4));
             }
@@ -50,6 +51,7 @@ void hs_keccak_extract_bytes(const hs_keccak_state *state, uint8_t *out, size_t 
     for (offset %= LANE_BYTES; bytes > 0; offset = 0) {
         if (offset == 0 && bytes >= LANE_BYTES) {
             const uint8_t *end = out + (bytes - (bytes % LANE_BYTES));
+#pragma GCC unroll 4
             for (; out != end; out += LANE_BYTES, lane += 2) {
                 hs_lane words = hs_lane_deinterleave(lane);
                 hs_store_word(out, words.first);

@@ -11,7 +11,6 @@ typedef struct {
 
 #define UNSIGNED_FORMAT(bits) ((field_format){(bits), 0, 1})
 #define Z_FORMAT              ((field_format){HS_Z_BITS, HS_GAMMA1, -1})
-#define T0_FORMAT             ((field_format){HS_T0_BITS, 1 << (HS_T0_BITS - 1), -1})
 
 /* The fewest fields that fill whole words. The loops below unroll one such group, so with a
  * constant format every shift is an immediate and every condition disappears. */
@@ -39,26 +38,6 @@ HS_ALWAYS_INLINE void pack_fields(uint8_t *out, const hs_poly *poly, field_forma
     }
 }
 
-HS_ALWAYS_INLINE void unpack_fields(hs_poly *poly, const uint8_t *in, field_format format)
-{
-    const unsigned group = group_size(format.bits);
-    for (int32_t *coeff = poly->coeff; coeff != poly->coeff + HS_N; coeff += group) {
-        uint32_t word = 0;
-#pragma GCC unroll 32
-        for (unsigned i = 0; i < group; i++) {
-            unsigned shift = i * format.bits % 32;
-            uint32_t field = word >> shift;
-            if (shift == 0 || shift + format.bits > 32) {
-                word = hs_load_word(in);
-                in += 4;
-                field = shift == 0 ? word : field | word << (32 - shift);
-            }
-            field &= (1U << format.bits) - 1;
-            coeff[i] = format.sign * ((int32_t)field - format.bias);
-        }
-    }
-}
-
 void hs_pack(uint8_t *out, const hs_poly *poly, unsigned bits)
 {
     switch (bits) {
@@ -76,50 +55,25 @@ void hs_pack(uint8_t *out, const hs_poly *poly, unsigned bits)
     }
 }
 
-void hs_unpack(hs_poly *poly, const uint8_t *in, unsigned bits)
-{
-    switch (bits) {
-    case 3:
-        unpack_fields(poly, in, UNSIGNED_FORMAT(3));
-        break;
-    case 4:
-        unpack_fields(poly, in, UNSIGNED_FORMAT(4));
-        break;
-    case HS_T1_BITS:
-        unpack_fields(poly, in, UNSIGNED_FORMAT(HS_T1_BITS));
-        break;
-    case HS_Z_BITS:
-        unpack_fields(poly, in, UNSIGNED_FORMAT(HS_Z_BITS));
-        break;
-    default:
-        __builtin_trap();
-    }
-}
-
 void hs_pack_z(uint8_t out[HS_Z_BYTES], const hs_poly *z)
 {
     pack_fields(out, z, Z_FORMAT);
 }
 
-void hs_unpack_z(hs_poly *z, const uint8_t in[HS_Z_BYTES])
-{
-    unpack_fields(z, in, Z_FORMAT);
-}
-
-void hs_unpack_t0(hs_poly *t0, const uint8_t in[HS_T0_BYTES])
-{
-    unpack_fields(t0, in, T0_FORMAT);
-}
-
 /* Four coefficients, a byte each, to 4 * HS_W1_BITS bits. */
 HS_ALWAYS_INLINE uint32_t close_gaps(uint32_t bytes)
 {
+    if (HS_W1_BITS == 4) {
+        uint32_t pairs = (bytes | bytes >> 4) & 0x00ff00ff;
+        return (pairs | pairs >> 8) & 0xffff;
+    }
     uint32_t pairs = (bytes & 0x00ff00ff) | (bytes & 0xff00ff00) >> (8 - HS_W1_BITS);
     return (pairs & 0xffff) | (pairs >> 16) << (2 * HS_W1_BITS);
 }
 
 void hs_pack_w1(uint8_t out[HS_W1_BYTES], const uint8_t w1[HS_N])
 {
+#pragma GCC unroll 4
     for (const uint8_t *end = w1 + HS_N; w1 != end; w1 += 8, out += HS_W1_BITS) {
         uint64_t eight = close_gaps(hs_load_word(w1)) | (uint64_t)close_gaps(hs_load_word(w1 + 4))
                                                             << (4 * HS_W1_BITS);

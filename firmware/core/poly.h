@@ -14,7 +14,8 @@ typedef struct {
     int32_t coeff[HS_N];
 } hs_poly;
 
-/* FIPS 204 algorithm 41, in place. |in| <= q. A transform is below 9q on the M4, else 14q. */
+/* FIPS 204 algorithm 41. |in| <= q. A transform is below 9q on the M4, else 14q. out may be in. */
+void hs_ntt_of(hs_poly *out, const hs_poly *in);
 void hs_ntt(hs_poly *poly);
 
 /* Algorithm 42 times R, which cancels the 1/R of one product. R is 2^32 on the M4, else 1.

@@ -2,6 +2,7 @@
 #ifndef HS_CORE_ROUNDING_H
 #define HS_CORE_ROUNDING_H
 
+#include "core/bytes.h"
 #include "core/poly.h"
 
 typedef struct {
@@ -29,13 +30,14 @@ static inline hs_parts hs_decompose(int32_t value)
 /* The representative nearest zero, given that it is below 2^21 in magnitude and |value| < q. */
 static inline int32_t hs_centre_small(int32_t value)
 {
-    return value - (((value + (1 << (HS_Q_BITS - 1))) >> HS_Q_BITS) * HS_Q);
+    return value - (((value + (1 << (HS_Q_BITS - 1))) >> HS_Q_BITS) * (int32_t)hs_opaque(HS_Q));
 }
 
 /* Negative exactly when |value| >= bound. OR these together to check a polynomial. */
 static inline int32_t hs_norm_margin(int32_t value, int32_t bound)
 {
-    return (bound - 1 - value) | (bound - 1 + value);
+    const int32_t largest = (int32_t)hs_opaque((uint32_t)bound - 1);
+    return (largest - value) | (largest + value);
 }
 
 #endif

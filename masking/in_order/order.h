@@ -23,6 +23,7 @@ static inline unsigned hs_nth(const uint8_t *order, unsigned n)
 
 /* The functions of core/poly.h and core/pack.h, with a last argument to draw orders from. */
 #define hs_share_ntt(poly, masks)                  ((void)(masks), hs_ntt(poly))
+#define hs_share_ntt_of(out, in, masks)            ((void)(masks), hs_ntt_of(out, in))
 #define hs_share_inverse_ntt(poly, masks)          ((void)(masks), hs_inverse_ntt(poly))
 #define hs_share_row_product(out, a_row, v, masks) ((void)(masks), hs_row_product(out, a_row, v))
 #define hs_share_unpack(out, in, bits, masks)                                                      \

@@ -54,7 +54,10 @@ def test_out_may_have_spaces(tmp_path):
     out = tmp_path / "Ada's libraries"
     assert make_lib("CPU=host", "PROFILE=plain", f"OUT={out}").returncode == 0
     files = {str(path.relative_to(out)) for path in out.rglob("*.*")}
-    headers = {f"include/{name}.h" for name in ("api", "hushsign", "hushsign_config")}
+    headers = {
+        f"include/{name}.h"
+        for name in ("api", "hushsign", "hushsign_config", "hushsign_coprocessor")
+    }
     assert files == {"libhushsign.a", *headers}
 
 
@@ -77,7 +80,7 @@ def functions_with(mnemonics, library):
 @pytest.mark.parametrize("shares", [1, 2])
 def test_m3_has_variable_time_arithmetic_only_on_public_data(shares):
     variable_time = "[su]mull|[su]mlal|[su]div"
-    public = {"hs_public_ntt", "hs_public_inverse_ntt", "hs_public_row_product"}
+    public = {"hs_public_ntt_of", "hs_public_inverse_ntt", "hs_public_row_product"}
     public |= {"hs_masks_refill"} if shares > 1 else set()  # It divides two sizes.
     assert functions_with(variable_time, cortex_m("cortex-m3", 44, shares)) == public
     assert "hs_inverse_ntt" in functions_with(variable_time, cortex_m("cortex-m4f", 44, 1))

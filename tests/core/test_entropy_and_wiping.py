@@ -1,4 +1,5 @@
 import hashlib
+import struct
 
 import pytest
 from core.library import NULL, cortex_m, host
@@ -32,6 +33,19 @@ def test_registers(status, expected):
     library = host(44, 1)
     library.call("use_registers", status, int.from_bytes(b"abcd", "little"))
     assert read(library, library.entropy) == expected
+
+    library = cortex_m("cortex-m3", 44, 1)
+    registers = library.harness.allocate(struct.pack("<I4s", status, b"abcd"))
+    entropy = struct.pack("<6I", 0, 0, registers, registers + 4, READY | 2, FAULT | 8)
+    assert read(library, entropy) == expected
+
+
+def test_register_reads_keep_up_with_the_rng():
+    library = cortex_m("cortex-m3", 44, 1)
+    for words in (0, 500):
+        assert library.call("hs_entropy_read", library.entropy, bytearray(2000), words) == 0
+        assert library.profile.rng_words == words
+    assert library.profile.cycles < 1.2 * 53 * words
 
 
 @pytest.mark.parametrize("entropy", [NULL, bytes(64)], ids=["null", "empty"])

@@ -29,8 +29,9 @@ def samples(limit, shape=(256,), seed=0):
 
 
 def transformed(library, name, poly):
-    out = poly.copy()
-    library.call(name, out)
+    """Functions named `_of` have a separate input, and the others work in place."""
+    out = np.zeros_like(poly) if name.endswith("_of") else poly.copy()
+    library.call(name, out, poly.tobytes())
     return out.astype(np.int64)
 
 
@@ -51,9 +52,10 @@ def variants(library, name):
 
 
 def test_ntt(library):
-    for name in variants(library, "ntt"):
+    for name in variants(library, "ntt_of"):
         for poly in samples(Q):
             out = transformed(library, name, poly)
+            assert np.array_equal(out % Q, transformed(library, "hs_ntt", poly) % Q)
             assert np.array_equal(out % Q, POWERS @ poly % Q)
             assert np.array_equal(out % Q, transformed(host(44, 1), "hs_ntt", poly) % Q)
             assert abs(out).max() <= transform_limit(library)
@@ -95,10 +97,10 @@ def test_products(library, name):
 
 def test_m3_transforms_beat_the_published_record():
     library = cortex_m("cortex-m3", 44, 1)
-    for name, record in (("ntt", 20_251), ("inverse_ntt", 24_185)):
+    for name, record in (("ntt_of", 20_251), ("inverse_ntt", 24_185)):
         cycles = []
         for variant in variants(library, name):
-            library.call(variant, samples(Q - 1)[-1])
+            transformed(library, variant, samples(Q - 1)[-1])
             cycles.append(library.profile.cycles)
         assert cycles[1] < cycles[0] <= record
 
@@ -111,7 +113,13 @@ def test_callers_of_the_public_kernels():
         for path in (ROOT / folder).rglob("*.[ch]")
         if '"core/public.h"' in path.read_text() and path.parent.name != "portable"
     }
-    signer = ("sign.c", "verify.c", "hardened/checks.c", "leveled/signing.c")
+    signer = (
+        "sign.c",
+        "verify.c",
+        "hardened/checks.c",
+        "leveled/signing.c",
+        "plain/paired/multiplier.c",
+    )
     assert callers == {f"firmware/signer/{name}" for name in signer}
 
 
@@ -126,6 +134,11 @@ def test_packing(library):
         data, poly = rng.bytes(32 * bits), np.zeros(256, np.int32)
         library.call("hs_unpack", poly, data, bits)
         assert poly.tolist() == fields_of(data, bits)
+    z_bits = library.oracle.gamma_1.bit_length()
+    for name, bits in (("hs_unpack_z", z_bits), ("hs_unpack_t0", 13)):
+        data, poly = rng.bytes(32 * bits), np.zeros(256, np.int32)
+        library.call(name, poly, data)
+        assert poly.tolist() == [2 ** (bits - 1) - field for field in fields_of(data, bits)]
     for bits in ((2 * library.oracle.eta).bit_length(), 10, 13):
         data, out = rng.bytes(32 * bits), bytearray(32 * bits)
         library.call("hs_pack", out, np.array(fields_of(data, bits), np.int32), bits)

@@ -3,5 +3,5 @@
 #include "core/m3/ntt.inc"
 #include "core/m3/twiddle_product.inc"
 
-transform hs_ntt, forward_block, 64, 16, 4, 1
-transform hs_inverse_ntt, inverse_block, 1, 4, 16, 64
+transform hs_ntt_of, hs_ntt_twiddles, forward_block, 64, 16, 4, 1
+transform hs_inverse_ntt, hs_inverse_ntt_twiddles, inverse_block, 1, 4, 16, 64

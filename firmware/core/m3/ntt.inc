@@ -21,7 +21,8 @@ spare   .req r8
 third   .req r11
 /* r9 and r10 start the twiddle that was loaded last, and r12 and lr the outer one. */
 #define GROUP_END [sp]
-#define POLY_END [sp, #4]
+#define INPUT_DISTANCE [sp, #4]    /* in - out, for the forward transform */
+#define POLY_END [sp, #8]
 #define UNROLLED_BLOCKS 4
 #define TWIDDLE_BYTES (4 * TWIDDLE_WORDS)
 #define OUTER 0
@@ -53,15 +54,21 @@ third   .req r11
     sub     \b, \a, \b, lsl #1
 .endm
 
-.macro move_block instruction, distance
-    \instruction x0, [poly, #offset]
-    \instruction x1, [poly, #offset + 4 * \distance]
-    \instruction x2, [poly, #offset + 8 * \distance]
-    \instruction x3, [poly, #offset + 12 * \distance]
+.macro move_block instruction, distance, base=poly
+    \instruction x0, [\base, #offset]
+    \instruction x1, [\base, #offset + 4 * \distance]
+    \instruction x2, [\base, #offset + 8 * \distance]
+    \instruction x3, [\base, #offset + 12 * \distance]
 .endm
 
 .macro forward_block distance
+    .if \distance < 64
     move_block ldr, \distance
+    .else
+    ldr     temp, INPUT_DISTANCE
+    add     temp, poly
+    move_block ldr, \distance, temp
+    .endif
     load_third OUTER
     multiply x2, r12, lr
     multiply x3, r12, lr
@@ -140,18 +147,19 @@ third   .req r11
     sub     poly, #4 * HS_N
 .endm
 
-/* void name(hs_poly *poly) */
-.macro transform name, block, distances:vararg
+/* void name(hs_poly *out, const hs_poly *in); the inverse works in place. */
+.macro transform name, twiddles, block, distances:vararg
 function \name
     push    {r4-r11, lr}
     add     temp, poly, #4 * HS_N
-    push    {r2, temp}
-    load_constant table, \name\()_twiddles
+    subs    r2, r1, poly
+    push    {r1, r2, temp}
+    load_constant table, \twiddles
     load_constant q, HS_Q
     .irp distance, \distances
     pass    \block, \distance
     .endr
-    add     sp, #8
+    add     sp, #12
     pop     {r4-r11, pc}
 end_function \name
 .endm

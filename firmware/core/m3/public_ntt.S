@@ -9,5 +9,5 @@
     mls     \x, temp, q, \x
 .endm
 
-transform hs_public_ntt, forward_block, 64, 16, 4, 1
-transform hs_public_inverse_ntt, inverse_block, 1, 4, 16, 64
+transform hs_public_ntt_of, hs_public_ntt_twiddles, forward_block, 64, 16, 4, 1
+transform hs_public_inverse_ntt, hs_public_inverse_ntt_twiddles, inverse_block, 1, 4, 16, 64

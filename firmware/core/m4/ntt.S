@@ -18,10 +18,12 @@ x3      .req r7
 #define POLY_END [sp, #4]
 #define UNROLLED_BLOCKS 8
 
+/* Leaves the second argument in temp. */
 .macro enter twiddles
     push    {r4-r11, lr}
     add     temp, poly, #4 * HS_N
     push    {r2, temp}
+    mov     temp, r1
     load_constant table, \twiddles
     load_constant q, HS_Q
 .endm
@@ -31,11 +33,11 @@ x3      .req r7
     pop     {r4-r11, pc}
 .endm
 
-.macro load_block offset, distance
-    ldr     x0, [poly, #\offset]
-    ldr     x1, [poly, #\offset + 4 * \distance]
-    ldr     x2, [poly, #\offset + 8 * \distance]
-    ldr     x3, [poly, #\offset + 12 * \distance]
+.macro load_block offset, distance, from=poly
+    ldr     x0, [\from, #\offset]
+    ldr     x1, [\from, #\offset + 4 * \distance]
+    ldr     x2, [\from, #\offset + 8 * \distance]
+    ldr     x3, [\from, #\offset + 12 * \distance]
 .endm
 
 .macro run_blocks block, count, distance
@@ -67,9 +69,11 @@ x3      .req r7
     .endr
     adds    poly, #16 * UNROLLED_BLOCKS
     .endif
+    .if \distance < 64
     ldr     temp, POLY_END
     cmp     poly, temp
     bne     1b
+    .endif
     sub     poly, #4 * HS_N
 .endm
 
@@ -86,8 +90,21 @@ x3      .req r7
     ldm     table!, {r8-r12, lr}
 .endm
 
+/* The first pass is one group, so the table pointer can make way for the input's. */
+.macro load_first_twiddles
+    load_forward_twiddles
+    mov     table, temp
+.endm
+
 .macro forward_block offset, distance
+    .if \distance < 64
     load_block \offset, \distance
+    .else
+    load_block \offset, \distance, table
+    .if \offset == 4 * (UNROLLED_BLOCKS - 1)
+    adds    table, #4 * UNROLLED_BLOCKS
+    .endif
+    .endif
     butterfly x0, x2, r8, r9
     butterfly x1, x3, r8, r9
     butterfly x0, x1, r10, r11
@@ -98,14 +115,16 @@ x3      .req r7
     str     x2, [poly, #\offset + 8 * \distance]
 .endm
 
-/* void hs_ntt(hs_poly *poly) */
-function hs_ntt
+/* void hs_ntt_of(hs_poly *out, const hs_poly *in) */
+function hs_ntt_of
     enter   hs_ntt_twiddles
-    .irp distance, 64, 16, 4, 1
+    pass    load_first_twiddles, forward_block, 64
+    load_constant table, hs_ntt_twiddles + 4 * 6
+    .irp distance, 16, 4, 1
     pass    load_forward_twiddles, forward_block, \distance
     .endr
     leave
-end_function hs_ntt
+end_function hs_ntt_of
 
 minus_q_inverse .req lr
 

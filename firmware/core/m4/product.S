@@ -16,7 +16,7 @@ minus_q_inverse .req r12
 out_end .req lr
 
 #define POLY_BYTES (4 * HS_N)
-#define UNROLLED_BYTES 32
+#define UNROLLED_BYTES 64
 
 .macro load_factors x, y, term, terms
     .if \term < \terms && \term < 4

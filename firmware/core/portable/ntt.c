@@ -1,10 +1,11 @@
 #include "core/portable/modular.h"
 
-void hs_ntt(hs_poly *poly)
+void hs_ntt_of(hs_poly *out, const hs_poly *in)
 {
+    *out = *in;
     const hs_twiddle *zeta = &hs_zetas[1];
     for (size_t distance = HS_N / 2; distance > 0; distance /= 2) {
-        for (int32_t *low = poly->coeff; low < poly->coeff + HS_N; low += 2 * distance) {
+        for (int32_t *low = out->coeff; low < out->coeff + HS_N; low += 2 * distance) {
             hs_twiddle twiddle = *zeta++;
             for (size_t i = 0; i < distance; i++) {
                 int32_t product = hs_twiddle_product(low[i + distance], twiddle);

@@ -56,8 +56,7 @@ void hs_profile_decompose(hs_profile *profile, unsigned row, uint8_t w1[HS_N])
 
 void hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
 {
-    profile->signing.challenge = *c;
-    hs_public_ntt(&profile->signing.challenge);
+    hs_public_ntt_of(&profile->signing.challenge, c);
 }
 
 /* x += c * secret, and whether its norm is below `bound`. The sum is masked from the first share

@@ -5,8 +5,7 @@
 #include "core/poly.h"
 #include "core/shake.h"
 #include "hushsign.h"
-
-#define HS_SECRET_PAIRS ((HS_K + HS_L + 1) / 2)
+#include "multiplier_state.h"
 
 typedef struct {
     const hushsign_entropy *entropy;
@@ -15,8 +14,7 @@ typedef struct {
     hs_poly transformed[HS_L];             /* the NTT of s1 or of y */
     hs_poly y[HS_L];                       /* y, then z */
     hs_poly w[HS_K];                       /* w, then w0, then r0 */
-    hs_poly pairs[HS_SECRET_PAIRS];        /* the NTT of s2 then s1, two polynomials in each */
-    hs_poly challenge;                     /* its NTT */
+    hs_multiplier multiplier;
     hs_poly scratch;
 } hs_profile;
 

@@ -1,0 +1,26 @@
+#include "core/entropy.h"
+
+static int wait_for_word(const hushsign_entropy *entropy)
+{
+    for (uint32_t polls = 0; polls < HS_ENTROPY_MAX_POLLS; polls++) {
+        uint32_t status = *entropy->status;
+        if (status & entropy->error_mask) {
+            break;
+        }
+        if (status & entropy->ready_mask) {
+            return HUSHSIGN_OK;
+        }
+    }
+    return HUSHSIGN_ERROR_ENTROPY;
+}
+
+int hs_entropy_read_registers(const hushsign_entropy *entropy, uint32_t *out, size_t words)
+{
+    for (size_t i = 0; i < words; i++) {
+        if (wait_for_word(entropy) != HUSHSIGN_OK) {
+            return HUSHSIGN_ERROR_ENTROPY;
+        }
+        out[i] = *entropy->data;
+    }
+    return HUSHSIGN_OK;
+}
