@@ -36,7 +36,7 @@ def faults(
     `samples` faults are drawn from `seed`. With `skips`, every distinct instruction of the control
     logic and the checks is also skipped at its first and its last execution.
     """
-    config = config or Config(profile="hardened")
+    config = config or Config()
     if not 0 <= samples <= MAX_SAMPLES or not (samples or skips):
         raise InputError(f"ask for the skips, or for 1 to {MAX_SAMPLES:,} sampled faults")
     if config.control:
