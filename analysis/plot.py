@@ -15,7 +15,7 @@ _DPI = 130
 _LINEAR_UP_TO = 10
 
 
-class _InlineFigure(Figure):
+class InlineFigure(Figure):
     """Shows itself in a notebook without pyplot and its global state."""
 
     def _repr_png_(self) -> bytes:
@@ -27,7 +27,7 @@ class _InlineFigure(Figure):
 def plot_reports(reports: Sequence[Report], path: str | PathLike[str] | None = None) -> Figure:
     """One panel for each kind of test in each report; written to `path` if one is given."""
     panels = [(report, curve) for report in reports for curve in report.curves]
-    figure = _InlineFigure(figsize=(10, 0.4 + 2.6 * len(panels)), dpi=_DPI, layout="constrained")
+    figure = InlineFigure(figsize=(10, 0.4 + 2.6 * len(panels)), dpi=_DPI, layout="constrained")
     for index, (report, curve) in enumerate(panels):
         _draw(figure.add_subplot(len(panels), 1, index + 1), report, curve)
     if path is not None:

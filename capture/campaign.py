@@ -21,6 +21,7 @@ from hushsign.capture.sites import Numbers, SiteTable
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
 
 Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 INPUT, OUTPUT = "target_input", "target_output"
 MAX_NOISE = 1000.0
@@ -87,7 +88,7 @@ class EmulatedCampaign:
         blocks = [block for block in self.experiment.blocks() if block.stop > first_trace]
         places = [(traces, first) for traces in blocks for first in firsts]
         tile_samples = self.experiment.block * min(width, len(window))
-        return _in_order(compute, places, min(self._workers, _SAMPLES_IN_FLIGHT // tile_samples))
+        return in_order(compute, places, min(self._workers, _SAMPLES_IN_FLIGHT // tile_samples))
 
     def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
         """Whole rows of `window`, which is at most CHUNK_SAMPLES wide."""
@@ -159,10 +160,10 @@ def progress(traces: int) -> "tqdm[Any]":
     return tqdm(total=traces, unit=" traces", unit_scale=True, leave=False, delay=1, disable=None)
 
 
-def _in_order(work: Callable[[Item], Tile], items: Sequence[Item], workers: int) -> Iterator[Tile]:
+def in_order(work: Callable[[Item], Done], items: Sequence[Item], workers: int) -> Iterator[Done]:
     """Like Executor.map, but never more than `workers` results ahead of the reader."""
     with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Tile]] = deque()
+        pending: deque[Future[Done]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
             if len(pending) > workers:

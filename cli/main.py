@@ -21,6 +21,7 @@ COMMANDS = (
     "capture",
     "tvla",
     "leakage",
+    "attack",
     "faults",
     "build",
     "flash",

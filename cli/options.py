@@ -15,11 +15,16 @@ _DEFAULT = Config()
 
 
 def add_common_options(
-    parser: argparse.ArgumentParser, *, set_from_key: bool = False, share_list: bool = False
+    parser: argparse.ArgumentParser,
+    *,
+    set_from_key: bool = False,
+    profile_from_attack: bool = False,
+    share_list: bool = False,
 ) -> None:
     """Add --set, --shares, --profile, --board, --memory, --hardware and --json.
 
-    With `set_from_key`, --set defaults to None; with `share_list`, --shares gives a list.
+    With `set_from_key`, --set defaults to None, as does --profile with `profile_from_attack`.
+    With `share_list`, --shares gives a list.
     """
     group = parser.add_argument_group("common options")
     group.add_argument(
@@ -39,8 +44,9 @@ def add_common_options(
     group.add_argument(
         "--profile",
         choices=PROFILES,
-        default=_DEFAULT.profile,
-        help="protection profile (default: %(default)s)",
+        default=None if profile_from_attack else _DEFAULT.profile,
+        help="protection profile (default: "
+        + ("the first that the attack is for)" if profile_from_attack else "%(default)s)"),
     )
     group.add_argument(
         "--board", choices=BOARDS, default=_DEFAULT.board, help="target (default: %(default)s)"

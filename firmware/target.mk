@@ -13,9 +13,10 @@ include firmware/boards/$(BOARD).mk
 include firmware/lib.mk
 .DEFAULT_GOAL := target
 
-OPERATION_SOURCES_masked := firmware/target/gadget_operations.c
+OPERATION_SOURCES_masked := firmware/target/gadget_operations.c firmware/target/attacks/masked.c
 OPERATION_SOURCES_hardened := $(OPERATION_SOURCES_masked)
-OPERATION_SOURCES_plain := firmware/target/plain_operations.c
+OPERATION_SOURCES_leveled := firmware/target/attacks/leveled.c
+OPERATION_SOURCES_plain := firmware/target/plain_operations.c firmware/target/attacks/plain.c
 RAM_SOURCES := firmware/target/state.c $(addprefix firmware/boards/,cortex_m.c $(BOARD_DRIVERS))
 TARGET_SOURCES := $(RAM_SOURCES) firmware/boards/startup.c \
 	$(filter-out %/state.c %/gadget_operations.c %/plain_operations.c,\

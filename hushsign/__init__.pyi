@@ -1,3 +1,5 @@
+from .attacks import attack as attack
+from .attacks import capture_attack as capture_attack
 from .capture.config import Config as Config
 from .capture.errors import HushsignError as HushsignError
 from .capture.faults.campaign import faults as faults

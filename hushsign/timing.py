@@ -23,6 +23,7 @@ from hushsign.analysis.cycles_model import (
     timeline,
 )
 from hushsign.analysis.cycles_report import Benchmark
+from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.config import Config
 from hushsign.capture.device import Device, KeyPair
@@ -202,7 +203,7 @@ def _randomness(profile: Profile) -> dict[str, int]:
 
 
 def _gadgets(device: Device[Any]) -> list[str]:
-    return sorted(device.operations.keys() - WHOLE)
+    return sorted(device.operations.keys() - WHOLE - ATTACK_OPERATIONS)
 
 
 def _time_gadget(device: Device[EmulatedBoard], name: str, pool: MaskPool | None) -> int:

@@ -35,9 +35,11 @@ lint-c-format: $(INSTALLED)
 
 # clang-tidy sees each file once, in a build of ML-DSA-65 that contains it.
 TIDY_FILES = $(filter %.c,$(C_FILES))
-profile_files = $(filter $(foreach name,$1,firmware/signer/$(name)/%),$(TIDY_FILES))
+profile_files = $(filter $(foreach name,$1,firmware/signer/$(name)/% \
+	firmware/target/attacks/$(name).c),$(TIDY_FILES))
 TARGET_FILES = $(filter firmware/boards/% firmware/controls/% firmware/target/% \
-	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),$(TIDY_FILES))
+	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),\
+	$(filter-out $(call profile_files,plain leveled),$(TIDY_FILES)))
 HOST_FILES = $(filter-out $(call profile_files,plain leveled hardened) $(TARGET_FILES),$(TIDY_FILES))
 TIDY = --no-print-directory --keep-going -f firmware/lib.mk -f tools/tidy.mk tidy OUT=build/lint
 

@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 import hushsign
 from hushsign import Config, leakage_rows, leakage_table
 from hushsign.capture import campaign, checks
+from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import sums
 from hushsign.capture.operations import WHOLE
@@ -109,7 +110,7 @@ def test_the_result_depends_on_the_seed_and_not_on_how_the_work_is_divided(monke
 def test_the_table_covers_every_operation_of_the_firmware():
     names = {row.operation for row in leakage_rows.rows() if row.expected == "no leak"}
     with hushsign.open_device() as device:
-        assert names >= {*device.operations, *WHOLE}
+        assert names >= {*device.operations, *WHOLE} - ATTACK_OPERATIONS
 
 
 def test_the_notebook_runs_and_is_stored_without_outputs(tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hushsign.capture import fields, oracles
+from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.experiment import FIXED_VALUES, Experiment
@@ -32,7 +33,8 @@ def decoded(experiment, **options):
 def test_every_operation_agrees_with_its_oracle(config):
     with emulate(config, seed=1) as device:
         operations = [find_operation(name, config) for name in operation_names(config)]
-        assert {operation.routine for operation in operations} == set(device.operations)
+        routines = {operation.routine for operation in operations}
+        assert routines == device.operations.keys() - ATTACK_OPERATIONS
         for operation in operations:
             name = operation.name
             if name in WHOLE:

@@ -1,0 +1,66 @@
+"""Success rate against traces, beside what each signer costs."""
+
+from collections.abc import Mapping
+from os import PathLike
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from hushsign.analysis.attacks.result import AttackResult
+from hushsign.analysis.plot import InlineFigure
+
+_MEASURED = {"marker": "o", "markersize": 4, "linewidth": 1.4}
+_EXTRAPOLATED = {**_MEASURED, "linestyle": "--", "markerfacecolor": "white", "linewidth": 1}
+_COLOURS = ("#d55e00", "#e69f00", "#cc79a7", "#0072b2", "#009e73", "#333333")
+
+
+def plot_attacks(
+    results: Mapping[str, AttackResult],
+    cycles: Mapping[str, int] | None = None,
+    title: str = "",
+    path: str | PathLike[str] | None = None,
+) -> Figure:
+    """A curve for each result. `cycles`, under the same names, adds a panel of bars."""
+    figure = InlineFigure(figsize=(11 if cycles else 8, 4.6), dpi=110, layout="constrained")
+    grid = figure.add_gridspec(1, 2, width_ratios=(3.2, 1)) if cycles else figure.add_gridspec(1, 1)
+    colours = {name: _COLOURS[index % len(_COLOURS)] for index, name in enumerate(results)}
+    axes = figure.add_subplot(grid[0])
+    for name, result in results.items():
+        scale = np.array([1, result.s1.size])
+        if result.extrapolated:
+            forecast = np.array([result.measured[-1], *result.extrapolated]) / scale
+            axes.add_line(Line2D(*forecast.T, color=colours[name])).set(**_EXTRAPOLATED)
+        curve = Line2D(*(np.array(result.measured) / scale).T, color=colours[name])
+        axes.add_line(curve).set(label=None if cycles else name, **_MEASURED)
+    chance = next(iter(results.values())).chance
+    axes.axhline(chance, color="grey", linestyle=":", linewidth=1, label="guessing")
+    axes.add_line(Line2D([], [], color="grey")).set(label="measured", **_MEASURED)
+    if any(result.extrapolated for result in results.values()):
+        axes.add_line(Line2D([], [], color="grey")).set(label="extrapolated", **_EXTRAPOLATED)
+    axes.set(xscale="log", xlabel="traces (signatures)", ylabel="coefficients of s1 recovered")
+    axes.autoscale(axis="x")
+    axes.set_ylim(0, 1.03)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(color="#e5e5e5")
+    axes.set_title(title, loc="left", fontsize=10)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=3 if cycles else 1, frameon=False, fontsize=9)
+    if cycles:
+        _draw_cycles(figure.add_subplot(grid[1]), cycles, colours)
+    if path is not None:
+        figure.savefig(path)
+    return figure
+
+
+def _draw_cycles(axes: Axes, cycles: Mapping[str, int], colours: Mapping[str, str]) -> None:
+    millions = [count / 1e6 for count in cycles.values()]
+    bars = axes.barh(list(cycles), millions, color=[colours[name] for name in cycles])
+    axes.bar_label(bars, fmt="%.1f", padding=3)
+    axes.invert_yaxis()
+    axes.set(xlabel="million cycles", xlim=(0, 1.25 * max(millions)))
+    axes.set_title("Mean signature, modelled", loc="left", fontsize=10)
+    axes.spines[["top", "right"]].set_visible(False)

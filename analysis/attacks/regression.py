@@ -1,0 +1,67 @@
+"""Solves for s from soft information on the coefficients of many products c s.
+
+This is Bayesian linear regression by approximate message passing (Rangan, ISIT 2011). Its first
+round is close to least squares on each product's expected value. Later rounds read the evidence
+again, near what the estimate of s predicts, which takes far fewer traces.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import softmax
+
+from hushsign.analysis.attacks.data import Array, Challenges, N, Scheme
+
+Likelihood = Callable[[Array, int], Array]
+"""Given (traces, 256) products and a reach, the likelihood of each from -reach to +reach away."""
+
+_ROUNDS = 25
+_DEVIATIONS = 3
+_LEAST_VARIANCE = 0.5
+_SETTLED = 1e-3
+_DAMPING = 0.8
+
+
+def regress(scheme: Scheme, challenges: Array, likelihood: Likelihood) -> Array:
+    """The most probable value of each coefficient of s."""
+    linear, values = Challenges(challenges), scheme.values
+    mean, variance = np.zeros(N), float(values.var())
+    residual, posterior = np.zeros(challenges.shape), np.ones((N, values.size))
+    for _ in range(_ROUNDS):
+        spread = max(scheme.tau * variance, _LEAST_VARIANCE)
+        # The last term takes back what each product's own evidence has added to the estimate.
+        predicted = linear.times(mean) - scheme.tau * variance * residual
+        shift, left = _observe(predicted, spread, likelihood)
+        residual = shift / spread
+        precision = scheme.tau * len(challenges) * (1 - left / spread) / spread
+        # Where the evidence is sound, the mean square of the shifts measures the same precision.
+        precision = max(precision, scheme.tau * len(challenges) * float(np.mean(residual**2)))
+        pull = precision * mean + linear.transposed(residual)
+        posterior = softmax(np.outer(pull, values) - precision * values**2 / 2, axis=1)
+        estimate, before = posterior @ values, variance
+        uncertain = float(np.mean(posterior @ values**2 - estimate**2))
+        mean += _DAMPING * (estimate - mean)
+        variance += _DAMPING * (uncertain - variance)
+        if uncertain < _SETTLED or abs(variance - before) < _SETTLED * before:
+            break
+    return np.asarray(values[posterior.argmax(axis=1)])
+
+
+def _observe(predicted: Array, spread: float, likelihood: Likelihood) -> tuple[Array, float]:
+    """How far the evidence moves each product's mean, and the mean variance that it leaves."""
+    reach = int(np.ceil(_DEVIATIONS * np.sqrt(spread)))
+    offsets = np.arange(-reach, reach + 1, dtype=np.float32)
+    nearest = np.rint(predicted)
+    prior = np.exp(-(offsets**2) / np.float32(2 * spread)) * np.exp(
+        ((predicted - nearest) / spread).astype(np.float32)[..., None] * offsets
+    )
+    powers = offsets[:, None] ** np.arange(3, dtype=np.float32)
+
+    def moments(weights: Array) -> tuple[Array, Array]:
+        total, first, second = (weights.reshape(-1, offsets.size) @ powers).T
+        return first / total, second / total - (first / total) ** 2
+
+    mean, variance = moments(prior)
+    new_mean, new_variance = moments(prior * likelihood(nearest.astype(np.int32), reach))
+    left = spread * float(new_variance.mean() / variance.mean())
+    return (new_mean - mean).reshape(predicted.shape), left

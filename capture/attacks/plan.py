@@ -1,0 +1,129 @@
+"""What an attack campaign records: two keys of the lab's own, and the attempts that they make."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy.linalg import toeplitz
+
+from hushsign.capture.attacks.routines import ROUTINES, Attempts, Routine
+from hushsign.capture.campaign import MAX_NOISE
+from hushsign.capture.config import Config
+from hushsign.capture.errors import InputError
+from hushsign.capture.fields import Bytes, Values
+from hushsign.capture.key_check import unpack
+from hushsign.capture.keys import PublicKey
+from hushsign.capture.parameters import PARAMETERS, N
+from hushsign.capture.transcript import scheme
+
+BLOCK = 256
+MAX_TRACES = 1_000_000
+PROFILING_LIMITS = (64, 4096)
+# A part of a campaign is PROFILING, or a column of the target's s1.
+PROFILING = -1
+
+_S1_OFFSET = 128
+_KEY, _CHALLENGES, _VALUES, NOISE = range(4)
+
+
+class LabKey(NamedTuple):
+    public_key: PublicKey
+    private_key: bytes
+    s1: Values
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`traces` signatures, of which the first `polynomials` of s1 are traced.
+
+    Both keys, all inputs and the emulator's masks and noise follow from `seed`.
+    """
+
+    attack: str
+    config: Config
+    traces: int
+    profiling_traces: int
+    polynomials: int
+    noise: float
+    seed: int
+    hardware: bool = False
+
+    def __post_init__(self) -> None:
+        profiles, columns = ROUTINES[self.attack].profiles, PARAMETERS[self.config.set].columns
+        if self.config.profile not in profiles:
+            raise InputError(
+                f"the attack {self.attack} is for the profile {' or '.join(profiles)}, "
+                f"not {self.config.profile}"
+            )
+        if self.config.control:
+            raise InputError(f"attacks are on the shipped code, not on {self.config.control}")
+        if self.hardware and self.noise:
+            raise InputError("noise can be added to emulated traces only")
+        for what, value, least, most in (
+            ("trace count", self.traces, 2, MAX_TRACES),
+            ("profiling trace count", self.profiling_traces, *PROFILING_LIMITS),
+            ("number of polynomials", self.polynomials, 1, columns),
+            ("noise", self.noise, 0, MAX_NOISE),
+            ("seed", self.seed, 0, (1 << 64) - 1),
+        ):
+            if not least <= value <= most:
+                raise InputError(f"the {what} must be {least:,} to {most:,}, not {value:,}")
+
+    @cached_property
+    def routine(self) -> Routine:
+        return ROUTINES[self.attack](self.config)
+
+    @cached_property
+    def target_key(self) -> LabKey:
+        return self._key(0)
+
+    @cached_property
+    def profiling_key(self) -> LabKey:
+        return self._key(PROFILING)
+
+    @property
+    def columns(self) -> range:
+        """The first column of each part."""
+        return range(0, self.polynomials, self.routine.columns)
+
+    def rows(self, part: int) -> range:
+        return range(self.profiling_traces if part == PROFILING else self.traces)
+
+    def attempts(self, part: int, rows: range) -> tuple[Attempts, Bytes]:
+        """The attempts `rows`, which lie within one block, and their inputs.
+
+        An accepted attempt has a uniform challenge, and z uniform within its bound.
+        """
+        p, profiling = PARAMETERS[self.config.set], part == PROFILING
+        key, column = (self.profiling_key, 0) if profiling else (self.target_key, part)
+        first = rows.start - rows.start % BLOCK
+        rng = self.rng(_CHALLENGES, min(part, 0), first)
+        challenge = np.zeros((BLOCK, N), np.int8)
+        challenge[:, : p.tau] = rng.choice([-1, 1], (BLOCK, p.tau))
+        challenge = rng.permuted(challenge, axis=1)
+
+        rng, s = self.rng(_VALUES, part, first), key.s1[column]
+        rotations = toeplitz(np.r_[s[0], -s[:0:-1]], s).astype(np.float32)
+        product = (challenge @ rotations).astype(np.int32)
+        z = rng.integers(p.beta + 1 - p.gamma1, p.gamma1 - p.beta, (BLOCK, N), np.int32)
+        block = Attempts(key.private_key, column, s, challenge, product, z)
+        wanted = slice(rows.start - first, rows.stop - first)
+        return block[wanted], self.routine.encode(block, rng)[wanted]
+
+    def rng(self, purpose: int, part: int, first: int = 0) -> Generator:
+        spawn_key = (purpose, part - PROFILING, first)
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=spawn_key))
+
+    def _key(self, part: int) -> LabKey:
+        p = PARAMETERS[self.config.set]
+        public_key, key = scheme(p).key_derive(self.rng(_KEY, part).bytes(32))
+        packed = key[_S1_OFFSET:][: p.columns * N * p.eta_bits // 8]
+        return LabKey(PublicKey(p.set, public_key), key, p.eta - unpack(packed, p.eta_bits))
+
+
+def pieces(rows: range, size: int = BLOCK) -> list[range]:
+    """Cut `rows` at the multiples of `size`."""
+    firsts = range(rows.start - rows.start % size, rows.stop, size)
+    return [range(max(first, rows.start), min(first + size, rows.stop)) for first in firsts]

@@ -1,0 +1,127 @@
+"""The host's side of firmware/target/attacks: one step of an accepted signing attempt each."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from hushsign.capture.config import Config
+from hushsign.capture.fields import Bytes, Octets, Residues, Values, pack
+from hushsign.capture.parameters import PARAMETERS, N
+from hushsign.capture.shares import split_key
+
+_ROTATION_ROW_BYTES = 3 * N
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """One column of many accepted attempts, one to a row: z = y + product, product = c s."""
+
+    key: bytes
+    column: int
+    s: Values
+    challenge: Values
+    product: Values
+    z: Values
+
+    def __getitem__(self, rows: slice) -> Self:
+        return replace(
+            self, challenge=self.challenge[rows], product=self.product[rows], z=self.z[rows]
+        )
+
+
+class Routine(ABC):
+    """Runs on the `profiles`, and concerns `columns` polynomials of s1 at once."""
+
+    name: ClassVar[str]
+    profiles: ClassVar[tuple[str, ...]]
+    columns: ClassVar[int] = 1
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.parameters = config, PARAMETERS[config.set]
+
+    @abstractmethod
+    def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
+        """The operation's input for each attempt."""
+
+    @abstractmethod
+    def is_correct(self, attempts: Attempts, outputs: Bytes) -> bool: ...
+
+    def public(self, attempts: Attempts) -> dict[str, Values]:
+        """What the signatures tell an attacker."""
+        return {"challenge": attempts.challenge}
+
+    def revealed(self, attempts: Attempts, inputs: Bytes, outputs: Bytes) -> dict[str, Values]:
+        """What a device that is open for profiling tells as well, apart from its key."""
+        return {}
+
+    def _packed_y(self, attempts: Attempts) -> Bytes:
+        return pack(self.parameters.gamma1 - attempts.z + attempts.product, self.parameters.z_bits)
+
+
+class Product(Routine):
+    """hs_profile_z_passes for an even column."""
+
+    name = "attack-product"
+    profiles = ("plain",)
+    columns = 2
+
+    def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
+        head = split_key(self.config, attempts.key) + attempts.column.to_bytes(4, "little")
+        heads = np.tile(np.frombuffer(head, np.uint8), (len(attempts.z), 1))
+        return np.hstack([heads, attempts.challenge.view(np.uint8), self._packed_y(attempts)])
+
+    def is_correct(self, attempts: Attempts, outputs: Bytes) -> bool:
+        return np.array_equal(outputs.view("<i4"), attempts.z)
+
+
+class Nonce(Routine):
+    """Unpacking y: hs_unpack_z, or hs_shuffled_join_y from two shares."""
+
+    name = "attack-nonce"
+    profiles = ("plain", "leveled")
+
+    def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
+        stream = self._packed_y(attempts)
+        return Octets(stream.shape[1]).encode(stream, min(self.config.shares, 2), rng)
+
+    def is_correct(self, attempts: Attempts, outputs: Bytes) -> bool:
+        return np.array_equal(outputs.view("<i4")[:, :N], attempts.z - attempts.product)
+
+    def public(self, attempts: Attempts) -> dict[str, Values]:
+        return super().public(attempts) | {"z": attempts.z}
+
+    def revealed(self, attempts: Attempts, inputs: Bytes, outputs: Bytes) -> dict[str, Values]:
+        return {"order": outputs[:, -N:]} if self.config.profile == "leveled" else {}
+
+
+class Shares(Routine):
+    """hs_sparse_multiply, on fresh shares of -s as the signer keeps it."""
+
+    name = "attack-shares"
+    profiles = ("masked", "hardened")
+    _BYTES = Residues(256, "u1")
+
+    def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
+        challenge = attempts.challenge
+        rows, terms = len(challenge), np.nonzero(challenge)
+        # hs_sparse_from_poly branches on c, and traces that are replayed together cannot.
+        start = (np.where(challenge[terms] > 0, 2 * N, N) - terms[1]) % (2 * N)
+        offsets = (start % 4 * _ROTATION_ROW_BYTES + start // 4 * 4).astype("<u2").reshape(rows, -1)
+        offsets = np.pad(offsets, ((0, 0), (0, self.parameters.tau % 2)))
+        shares = self._BYTES.encode(np.tile(-attempts.s, (rows, 1)), self.config.shares, rng)
+        return np.hstack([shares, offsets.view(np.uint8)])
+
+    def is_correct(self, attempts: Attempts, outputs: Bytes) -> bool:
+        parts = np.hsplit(outputs, self.parameters.challenge_parts)
+        total = sum(self._BYTES.decode(part, self.config.shares) for part in parts)
+        return np.array_equal(total, self.parameters.beta - attempts.product)
+
+    def revealed(self, attempts: Attempts, inputs: Bytes, outputs: Bytes) -> dict[str, Values]:
+        return {"shares": inputs[:, : self.config.shares * N].reshape(len(inputs), -1, N)}
+
+
+ROUTINES: dict[str, type[Routine]] = {"cpa": Product, "template": Nonce, "higher-order": Shares}
+ATTACK_OPERATIONS = frozenset(routine.name for routine in ROUTINES.values())
