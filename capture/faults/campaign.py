@@ -17,9 +17,15 @@ from hushsign.capture.faults.judge import Judge
 from hushsign.capture.faults.report import FaultReport, Injection
 
 DEFAULT_SAMPLES = 1000
-MAX_SAMPLES = 10_000_000
-# How the sampled faults are shared out; any other case has a weight of 1.
-_WEIGHTS = {"sign/hedged": 16, "sign/deterministic": 16}
+MAX_SAMPLES = 1_000_000
+# How the sampled faults are shared out; any other case has a weight of 1. An input that the hints
+# alone reject can take minutes to find, which a few samples do not justify.
+_WEIGHTS = {
+    "sign/hedged": 16,
+    "sign/deterministic": 16,
+    "reject-hints/hedged": 0,
+    "reject-hints/deterministic": 0,
+}
 
 
 def faults(
@@ -42,14 +48,18 @@ def faults(
     if config.control:
         raise InputError("controls belong to leakage tests; the control here is the plain profile")
     names = select_cases(cases)
-    weights = np.cumsum([0, *(_WEIGHTS.get(name, 1) for name in names)])
-    shares = np.diff(weights * samples // weights[-1]).tolist()
+    weights = [_WEIGHTS.get(name, 1) for name in names]
+    bounds = np.cumsum([0, *(weights if any(weights) else [1] * len(names))])
+    shares = np.diff(bounds * samples // bounds[-1]).tolist()
     bench, injections = Bench(config), list[Injection]()
-    with ThreadPoolExecutor(workers or os.cpu_count()) as pool:
+    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    try:
         for name, count in zip(names, shares, strict=True):
             if count or skips:
                 random = np.random.default_rng([seed, *name.encode()])
                 injections += _run_case(bench, name, count, skips, random, pool)
+    finally:
+        pool.shutdown(cancel_futures=True)
     return FaultReport(config, seed, injections)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from tqdm import tqdm
 
 from hushsign.capture.build import build_library_image
 from hushsign.capture.cache import cached, digest
@@ -102,7 +103,9 @@ class Bench:
 
     def _find_message(self, rnd: bytes, rejected_by: str | None) -> bytes:
         def search(folder: Path) -> None:
-            for number in itertools.count():
+            for number in tqdm(
+                itertools.count(), "finding an input", leave=False, delay=1, disable=None
+            ):
                 message = f"message {number}".encode()
                 attempt = partial(self.oracle.attempt, self.oracle.mu(message, CONTEXT), rnd)
                 first = attempt(0)
