@@ -22,8 +22,8 @@ from hushsign.capture.toolchain import CROSS_COMPILER, run_tool, tool_version
 # The checkout and the installed package both hold these folders beside capture/.
 SOURCE_ROOT = Path(__file__).resolve().parent.parent
 _SOURCE_FOLDERS = ("firmware", "masking", "gadgets", "shuffle")
-GENERATED_FOLDER = "generated"
-"""Beside an image: the generated sources that its debug information names."""
+GENERATED_FOLDER = "build"
+"""Beside an image: its generated sources, under the names that its debug information gives."""
 _SOURCE_SUFFIXES = {".c", ".h", ".S", ".inc", ".ld", ".mk", ".py"}
 _NATIVE_FLAGS = ("-std=c11", "-O2", "-fPIC", "-shared", "-Wall", "-Wextra", "-Werror")
 _KEPT_SOURCE_TREES = 2
@@ -191,7 +191,7 @@ class Builder:
             for product in (tree / objects).glob("target.*"):
                 product.rename(out / product.name)
             for source in (tree / objects).rglob("*.[cS]") if goal != "layout" else ():
-                kept = out / GENERATED_FOLDER / source.relative_to(tree)
+                kept = out / GENERATED_FOLDER / source.relative_to(tree / objects)
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(source, kept)
 

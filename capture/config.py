@@ -35,7 +35,7 @@ PROFILES = ("hardened", "masked", "leveled", "plain")
 STRATEGIES = ("fast", "small")
 MEMORY_CHOICES = ("auto", *STRATEGIES)
 SHARE_COUNTS = range(2, 9)
-CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z")
+CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z", "variable-time")
 
 
 @dataclass(frozen=True)

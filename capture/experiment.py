@@ -48,6 +48,8 @@ class Experiment:
             raise InputError(f"the control {self.config.control} changes only `sign`")
         if self.config.control in _SIGNING_CONTROLS and self.config.profile == "leveled":
             raise InputError(f"the control {self.config.control} needs a masked y: not `leveled`")
+        if self.config.control == "variable-time" and self.config.profile == "masked":
+            raise InputError("the control variable-time changes shuffled code: `masked` has none")
         if not 0 <= self.seed < 1 << 64:
             raise InputError(f"the seed must be 0 to 2^64 - 1, not {self.seed}")
 

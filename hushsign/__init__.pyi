@@ -10,6 +10,7 @@ from .capture.keys import load_private_key as load_private_key
 from .capture.keys import load_public_key as load_public_key
 from .lab import capture_traces as capture_traces
 from .lab import tvla as tvla
+from .shuffling import ntt_snr as ntt_snr
 from .signing import build as build
 from .signing import flash as flash
 from .signing import keygen as keygen

@@ -82,7 +82,8 @@ def capture_traces(
     except BaseException as error:
         with suppress(HushsignError, OSError):
             kept = f"{path} holds {read_store(path).labels.size:,} of {experiment.traces:,} traces"
-            error.add_note(f"{kept}; --resume continues it with the same options")
+            if not isinstance(error, InputError):
+                error.add_note(f"{kept}; --resume continues it with the same options")
         raise
     return read_store(path).metadata
 
@@ -269,7 +270,7 @@ def _metadata(
     gaps = list(_gaps(experiment, hardware=isinstance(campaign, ScopeCampaign)))
     if len(window) < campaign.samples:
         gaps.append(f"{campaign.samples - len(window):,} samples that were not captured")
-    metadata = _request(experiment, options) | {
+    metadata: dict[str, Any] = _request(experiment, options) | {
         "title": _title(campaign),
         "window": [window.start, window.stop],
         "config": asdict(firmware.config),
@@ -292,7 +293,7 @@ def _gaps(experiment: Experiment, *, hardware: bool) -> Iterator[str]:
     if experiment.config.profile == "hardened":
         yield "shuffling can hide a flaw in the masking that --profile masked would show"
     if experiment.name in WHOLE:
-        yield "drawing the seed or rnd from the RNG: the host supplies its shares"
+        yield "drawing the seed or rnd from the RNG: the leakage table has rows for that"
 
 
 def _with_progress(tiles: Iterable[Tile], traces: int) -> Iterator[Tile]:

@@ -106,7 +106,7 @@ def _cell(results: Sequence[Result]) -> str:
         return ""
     if wrong := [result for result in results if not as_expected(result)]:
         return f"**{wrong[0]['outcome']}**"
-    if "max_t" not in results[0]:
+    if results[0]["expected"] not in (LEAK, NO_LEAK):
         return f"*{results[0]['outcome']}*"
     must_leak = results[0]["expected"] == LEAK
     nearest = min if must_leak else max

@@ -15,6 +15,8 @@ from hushsign.capture.experiment import FIXED_VALUES, Entropy, Fixed
 from hushsign.capture.operations import WHOLE, operation_names
 
 LEAK, NO_LEAK, WRONG_OPENING, LOWER_SNR = "leak", "no leak", "wrong opening", "lower SNR"
+VARIABLE_TIME = "constant time failed"
+DRAW_SEED = "draw-seed"
 _GADGET_TRACES, _WHOLE_TRACES, _CONTROL_TRACES = 100_000, 2_000, 200
 
 MASKED, _HARDENED = Config(profile="masked"), Config(profile="hardened")
@@ -35,6 +37,8 @@ _QUICK = (
     "gadget/b2a/hardened/zero",
     "pairs/sec-and/d?/zero",
     "control/sec-and/*",
+    "control/draw-seed/*",
+    "control/ntt/variable-time",
     "random/sec-and/*",
 )
 
@@ -87,12 +91,19 @@ def _gadget_rows() -> Iterator[Row]:
         yield clean(f"gadget/{label}/d{d}/{fixed}", name, config, fixed)
     for (variant, config), name in product({"hardened": _HARDENED, **_PLATFORMS}.items(), _GADGETS):
         yield clean(f"gadget/{name}/{variant}/zero", name, config, "zero")
-    for name in _GADGETS:
+    for d, fixed in product((2, 3), FIXED_VALUES):
+        yield clean(f"gadget/{DRAW_SEED}/d{d}/{fixed}", DRAW_SEED, replace(MASKED, shares=d), fixed)
+    for fixed in FIXED_VALUES:
+        row = clean(f"gadget/{DRAW_SEED}-callback/d2/{fixed}", DRAW_SEED, MASKED, fixed)
+        yield replace(row, entropy="callback")
+    for name in (*_GADGETS, DRAW_SEED):
         yield clean(f"random/{name}/d2", name, MASKED, "random")
-    for name in _GADGETS:
+    for name in (*_GADGETS, DRAW_SEED):
         yield Row(
             f"control/{name}/no-masks", name, _no_masks(MASKED), _CONTROL_TRACES, LEAK, "zero"
         )
+    planted = replace(_HARDENED, control="variable-time")
+    yield Row("control/ntt/variable-time", "ntt", planted, _CONTROL_TRACES, VARIABLE_TIME, "zero")
 
 
 def _whole_rows() -> Iterator[Row]:

@@ -9,13 +9,16 @@ from multiprocessing import get_context
 from typing import Any
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.report import Leak, Report
+from hushsign.analysis.report import Check, Leak, Report
+from hushsign.analysis.traces import ArrayTraces
+from hushsign.analysis.tvla import assess
 from hushsign.capture.build import Builder
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.errors import HushsignError
 from hushsign.capture.experiment import Experiment
+from hushsign.capture.seed_draw import trace_seed_draw
 from hushsign.lab import check_openings, tvla
-from hushsign.leakage_rows import LEAK, LOWER_SNR, NO_LEAK, WRONG_OPENING, Row
+from hushsign.leakage_rows import DRAW_SEED, LEAK, LOWER_SNR, NO_LEAK, WRONG_OPENING, Row
 from hushsign.shuffling import NOISE, ntt_snr
 
 Result = dict[str, Any]
@@ -78,8 +81,16 @@ def _test_snr(row: Row, seed: int, workers: int) -> Result:
     }
 
 
-def _test_leakage(row: Row, seed: int, workers: int) -> Result:
-    report = tvla(
+def _tvla_of_seed_draw(row: Row, seed: int) -> Report:
+    experiment = Experiment("keygen", row.traces, row.fixed, row.config, row.entropy, seed)
+    traces, sites, violations = trace_seed_draw(experiment)
+    report = assess(ArrayTraces(traces, experiment.labels, sites), title=row.name)
+    check = Check("constant time", not violations, "; ".join(map(str, violations)))
+    return replace(report, checks=(check,))
+
+
+def _tvla(row: Row, seed: int, workers: int) -> Report:
+    return tvla(
         row.operation,
         row.config,
         order=2 if row.pairs else 1,
@@ -90,6 +101,11 @@ def _test_leakage(row: Row, seed: int, workers: int) -> Result:
         seed=seed,
         workers=workers,
     )
+
+
+def _test_leakage(row: Row, seed: int, workers: int) -> Result:
+    drawn = row.operation == DRAW_SEED
+    report = _tvla_of_seed_draw(row, seed) if drawn else _tvla(row, seed, workers)
     outcome, detail = _outcome(row, report)
     kept = replace(report, leaks=report.leaks[:_LEAKS_KEPT])
     return kept.to_dict() | {"outcome": outcome, "detail": detail}

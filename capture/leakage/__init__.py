@@ -2,6 +2,7 @@
 
 from hushsign.capture.leakage.native import LANES
 from hushsign.capture.leakage.records import (
+    RNG,
     DivergenceError,
     Inputs,
     Opening,
@@ -16,6 +17,7 @@ from hushsign.capture.leakage.sums import PowerSums, windows
 
 __all__ = [
     "LANES",
+    "RNG",
     "Component",
     "DivergenceError",
     "Inputs",

@@ -15,6 +15,7 @@ from hushsign.capture.leakage.native import ffi
 from hushsign.capture.leakage.operands import REGISTERS
 from hushsign.capture.leakage.program import Program
 from hushsign.capture.leakage.records import (
+    RNG,
     DivergenceError,
     Extent,
     Inputs,
@@ -67,6 +68,12 @@ class Job:
             raise InputError(f"{first_trace} is not the index of a trace")
         self.traces = counts.pop()
         self.fields.traces, self.fields.first_trace = self.traces, first_trace
+        chosen = rows.pop(RNG, np.zeros((self.traces, 0), np.uint8))
+        if chosen.shape[1] % 4:
+            raise InputError(f"the RNG gives whole words, not {chosen.shape[1]} bytes")
+        self.chosen_words = np.ascontiguousarray(chosen).view(np.uint32)
+        self.fields.chosen_rng = self.pointer("uint32_t", self.chosen_words)
+        self.fields.chosen_words = self.chosen_words.shape[1]
         self.fields.inputs, self.fields.input_count = self._rows(rows), len(rows)
 
     def pointer(self, c_type: str, array: NDArray[Any]) -> Any:

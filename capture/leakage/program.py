@@ -30,7 +30,7 @@ class Program:
 
     def __init__(self, elf: Path) -> None:
         self.image = Image(elf)
-        self._generated = elf.parent / GENERATED_FOLDER
+        self._folder = elf.parent
         self.decoder = ffi.callback("const micro_op *(uint32_t)", self._micro_op)
         self._instructions = {item.address: item for item in self.image.instructions}
         self._conditions = self._it_conditions()
@@ -46,8 +46,8 @@ class Program:
             text = f"{instruction.mnemonic}{suffix} {instruction.operands}".strip()
         with self._source_lock:  # The first call reads the line table through one shared stream.
             file, line = self.image.source_line(address) or ("?", 0)
-        if (self._generated / file).is_file():
-            file = str(self._generated / file)
+        if file.startswith(f"{GENERATED_FOLDER}/") and (self._folder / file).is_file():
+            file = str(self._folder / file)
         return Site(address, text, self.image.function_at(address), file, line)
 
     def _micro_op(self, address: int) -> Any:

@@ -14,6 +14,9 @@ from hushsign.capture.leakage.samples import SampleMap, Site
 Place = str | int
 """A symbol, an address, or a register such as "r0" or "s3"."""
 
+RNG = "(rng)"
+"""As the place of an input: the first words that the RNG gives each trace."""
+
 Extent = tuple[Place, int, int]
 """A place, an offset and a length in bytes."""
 

@@ -223,6 +223,7 @@ class Replay:
         job.run()
         image = self._program.image
         stream = oracle.rng_stream(self._key, trace, job.fields.rng_words)
+        stream = np.append(job.chosen_words[0], stream[job.chosen_words.size :])
         board = oracle.finish_on_board(image, job.first_snapshot(), stream)
         ignored = image.symbols.get(_CYCLE_COUNT)  # The replay counts no cycles.
         for start, data, _ in (memory for memory in board.memory if memory.writable):
@@ -240,7 +241,7 @@ class Replay:
         if self._generator and 0 <= first_trace < 1 << 63:
             traces = max(map(len, inputs.values()), default=1)
             states = oracle.generator_states(self._key, first_trace, traces, self._generator.size)
-            inputs = {**inputs, _GENERATOR: states}
+            inputs = dict([*inputs.items(), (_GENERATOR, states)])
         return Job(self._template, self.snapshot, self._program, inputs, first_trace)
 
     def _single_job(self, inputs: Inputs, trace: int) -> Job:

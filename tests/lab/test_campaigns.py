@@ -23,7 +23,7 @@ def test_the_quick_table_has_the_expected_outcomes(run):
     status, out, _ = run("leakage --quick --out results")
     assert status == 0, out
     found = json.loads(Path("results/leakage-results.json").read_text())
-    assert {row["outcome"] for row in found.values()} == {"leak", "no leak"}
+    assert {row["outcome"] for row in found.values()} == {"leak", "no leak", "constant time failed"}
     page = Path("results/leakage-results.md").read_text()
     assert f"{len(found)} of {len(found)} rows" in page
     assert all(f"`{name.split('/')[1]}`" in page for name in found)
@@ -94,6 +94,20 @@ def test_the_constant_time_check_fires_once_the_challenge_counts_as_secret(monke
     assert check_constant_time(product).passed
     monkeypatch.setattr(checks, "Public", type(None))
     assert "hs_sparse_from_poly" in check_constant_time(product).detail
+
+
+@pytest.mark.parametrize(
+    ("board", "kinds"),
+    [("stm32f4", ["address", "branch"]), ("stm32f2", ["address", "long multiply", "branch"])],
+)
+def test_shuffled_code_is_exempt_for_its_order_and_not_for_what_is_planted_in_it(board, kinds):
+    config = Config(board=board, control="variable-time")
+    found = checks.timing_violations(
+        campaign.EmulatedCampaign(Experiment("ntt", 1, "zero", config))
+    )
+    for violation, kind in zip(found, kinds, strict=True):
+        assert violation.startswith(f"secret {kind} at")
+        assert "firmware/controls/variable-time.c" in violation
 
 
 def test_the_result_depends_on_the_seed_and_not_on_how_the_work_is_divided(monkeypatch):

@@ -167,6 +167,8 @@ typedef struct {
 
     /* The traces. */
     uint32_t rng_key[8];
+    const uint32_t *chosen_rng; /* [trace][word], in place of the start of each stream */
+    size_t chosen_words;
     uint64_t first_trace;
     const span *inputs, *outputs;
     size_t traces, input_count, output_count;

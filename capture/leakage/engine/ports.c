@@ -78,7 +78,12 @@ const row *read_port(machine *m, uint32_t address)
     if (m->rng_words % RNG_BLOCK_WORDS == 0) {
         refill_rng(m);
     }
-    return &m->rng_block[m->rng_words++ % RNG_BLOCK_WORDS];
+    const uint64_t index = m->rng_words++;
+    row *word = &m->rng_block[index % RNG_BLOCK_WORDS];
+    for (size_t lane = 0; index < m->job->chosen_words && lane < LANES; lane++) {
+        word->at[lane] = m->job->chosen_rng[lane_trace(m, lane) * m->job->chosen_words + index];
+    }
+    return word;
 }
 
 void write_port(machine *m, uint32_t address, const row *value)

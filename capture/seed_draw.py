@@ -1,0 +1,49 @@
+"""Traces of drawing a key seed or a hedged rnd, whose shares come straight from the RNG.
+
+The secret is then the XOR of the RNG's words, so each trace's words are chosen to be its shares.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hushsign.capture.campaign import site_table
+from hushsign.capture.emulator.board import emulate, snapshot_operation
+from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.experiment import Experiment
+from hushsign.capture.leakage import RNG, Replay, Violation
+from hushsign.capture.sites import SiteTable
+
+_KEYGEN_SEED, _DRAWN_SEED = 2, 1  # argument registers
+
+
+class SeedDraw(NamedTuple):
+    traces: NDArray[np.int16]
+    sites: SiteTable
+    violations: list[Violation]
+
+
+def trace_seed_draw(experiment: Experiment) -> SeedDraw:
+    """Trace hs_profile_draw_seed, for the seeds of an experiment on `keygen`."""
+    if not experiment.config.chip.has_rng:
+        raise InputError(f"{experiment.config.board} has no RNG whose words could be chosen")
+    first = experiment.reference_input()
+    with emulate(experiment.config, seed=experiment.seed) as device:
+        device.select_entropy(experiment.entropy)
+        snapshot_operation(device, "keygen", first.tobytes())
+        machine = device.board.machine
+        machine.run_until("hushsign_keygen")
+        machine.set_register(_KEYGEN_SEED, 0)
+        machine.run_until("hs_profile_draw_seed")
+        seed, replay = machine.register(_DRAWN_SEED), Replay(machine.snapshot(), triggered=False)
+    reference = replay.record({RNG: first}, outputs={seed: first.size})
+    if reference.outputs[seed] != first.tobytes():
+        raise HushsignError(f"the RNG's words are not the seed's shares on {experiment.config}")
+    replay.check_against_board({RNG: first})
+    shares = np.vstack([experiment.inputs(block) for block in experiment.blocks()])
+    return SeedDraw(
+        replay.traces(reference, {RNG: shares}),
+        site_table(replay, reference),
+        replay.check_constant_time({RNG: first}, secrets=[]),
+    )
