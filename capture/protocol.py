@@ -3,6 +3,7 @@
 import logging
 import shutil
 import struct
+import warnings
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -24,7 +25,8 @@ def import_chipwhisperer() -> ModuleType:
     """
     root = logging.getLogger()
     handlers, level = root.handlers[:], root.level
-    import chipwhisperer
+    with warnings.catch_warnings(action="ignore"):  # that it uses pkg_resources
+        import chipwhisperer
 
     root.handlers[:] = handlers
     root.setLevel(level)

@@ -17,18 +17,19 @@ from typing import Any, TypedDict, Unpack
 
 from hushsign.analysis.report import Check, Report
 from hushsign.analysis.threshold import threshold
-from hushsign.analysis.traces import ArrayTraces
 from hushsign.analysis.tvla import assess, check_order, check_window
 from hushsign.capture.campaign import EmulatedCampaign, progress
 from hushsign.capture.checks import timing_violations, wrong_openings
+from hushsign.capture.cluster import emulated_campaign, open_cluster
 from hushsign.capture.config import Config
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.experiment import Entropy, Experiment, Fixed
 from hushsign.capture.hardware.campaign import ScopeCampaign, open_campaign
 from hushsign.capture.operations import WHOLE, operation_names
-from hushsign.capture.store import FirstRows, Tile, read_store
+from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, earlier_capture, fill_store, require_same
 from hushsign.capture.trace_files import open_recording
+from hushsign.recorded import assess_recording, describe_setup
 
 GADGET_TRACES, WHOLE_TRACES = 10_000, 2_000
 UNPINNED_RUNS = 4
@@ -46,6 +47,8 @@ class CaptureOptions(TypedDict, total=False):
     seed: int
     workers: int
     """Threads for the emulator: one for each core. The result does not depend on it."""
+    scheduler: str
+    """The address of a Dask scheduler, whose workers replace the threads."""
     noise: float
     """The standard deviation, in bits, of Gaussian noise added to emulated samples."""
     hardware: bool
@@ -99,10 +102,11 @@ def _capture(
     if window is None and earlier:
         window = range(*earlier["window"])
     if not options.get("hardware"):
-        emulated = EmulatedCampaign(experiment, options.get("workers"))
-        window = emulated.default_window if window is None else window
-        check_window(window, emulated.samples)
-        _record(emulated, path, window, earlier, options)
+        with open_cluster(options.get("scheduler")) as cluster:
+            emulated = emulated_campaign(experiment, options.get("workers"), cluster)
+            window = emulated.default_window if window is None else window
+            check_window(window, emulated.samples)
+            _record(emulated, path, window, earlier, options)
         return
     trigger, per_cycle = options.get("trigger"), options.get("samples_per_cycle")
     with open_campaign(experiment, trigger, per_cycle, stream=bool(options.get("stream"))) as real:
@@ -140,17 +144,37 @@ def tvla(
     order: int = 1,
     multivariate: bool = False,
     window: range | None = None,
+    labels: str | Path | None = None,
+    dataset: str | None = None,
     **options: Unpack[CaptureOptions],
 ) -> Report:
-    """Test an operation, given by name, or the traces in a store, .npz archive or HDF5 file.
+    """Test an operation, given by name, or the traces in a store or trace file.
 
     Each sample is tested at orders 1 to `order`; with `multivariate`, so is every combination of
     `order` samples. A noise-free emulated operation is also checked for constant time, and `sign`
-    and `keygen` for what they open.
+    and `keygen` for what they open. For a file, `labels` names another file or an array in it,
+    and `dataset` the array of traces.
     """
     check_order(order, multivariate)
     if not (isinstance(source, str) and source in operation_names(Config())):
-        return _test_recording(Path(source), config, options, order, multivariate, window)
+        path = Path(source)
+        _check_recorded(path, config, options)
+        with (
+            open_recording(path, labels, dataset) as recording,
+            open_cluster(options.get("scheduler")) as cluster,
+        ):
+            return assess_recording(
+                recording,
+                path,
+                order=order,
+                multivariate=multivariate,
+                window=window,
+                first=options.get("traces"),
+                workers=options.get("workers"),
+                cluster=cluster,
+            )
+    if labels is not None or dataset is not None:
+        raise InputError(f"{source} is an operation, so `labels` and `dataset` cannot apply")
     experiment = _experiment(source, config or Config(), options)
     threshold(1, (experiment.traces // 2, -(-experiment.traces // 2)))  # refuses too few at once
     if options.get("hardware") or options.get("noise"):
@@ -158,19 +182,21 @@ def tvla(
             store = Path(folder, "traces.zarr")
             _capture(experiment, store, window, {}, options)
             return tvla(store, order=order, multivariate=multivariate)
-    campaign = EmulatedCampaign(experiment, options.get("workers"))
-    checks = [check_constant_time(campaign)]
-    if source in WHOLE and experiment.config.profile in ("hardened", "masked"):
-        checks.append(check_openings(campaign, UNPINNED_RUNS))
-    report = assess(
-        campaign,
-        order=order,
-        multivariate=multivariate,
-        window=campaign.default_window if window is None else window,
-        title=_title(campaign),
-        not_covered=list(_gaps(experiment, hardware=False)),
-    )
-    return replace(report, checks=tuple(checks))
+    with open_cluster(options.get("scheduler")) as cluster:
+        campaign = emulated_campaign(experiment, options.get("workers"), cluster)
+        checks = [check_constant_time(campaign)]
+        if source in WHOLE and experiment.config.profile in ("hardened", "masked"):
+            checks.append(check_openings(campaign, UNPINNED_RUNS))
+        report = assess(
+            campaign,
+            order=order,
+            multivariate=multivariate,
+            window=campaign.default_window if window is None else window,
+            title=_title(campaign),
+            not_covered=list(_gaps(experiment, hardware=False)),
+        )
+    setup = describe_setup(_metadata(campaign, range(campaign.samples), options))
+    return replace(report, checks=tuple(checks), setup=setup)
 
 
 def check_constant_time(campaign: EmulatedCampaign) -> Check:
@@ -186,42 +212,14 @@ def check_openings(campaign: EmulatedCampaign, runs: int) -> Check:
     return Check("openings", not wrong, wrong or f"{runs} unpinned runs open only what they may")
 
 
-def _test_recording(
-    path: Path,
-    config: Config | None,
-    options: CaptureOptions,
-    order: int,
-    multivariate: bool,
-    window: range | None,
-) -> Report:
+def _check_recorded(path: Path, config: Config | None, options: CaptureOptions) -> None:
     if not path.exists():
         known = ", ".join(operation_names(Config()))
         raise InputError(f"{path} is neither a file nor an operation; the operations are {known}")
-    if ignored := [name for name in options if name not in ("traces", "workers")]:
+    if ignored := [name for name in options if name not in ("traces", "workers", "scheduler")]:
         raise InputError(f"{path} is already recorded, so `{ignored[0]}` cannot apply")
     if config not in (None, Config()):
         raise InputError(f"{path} is already recorded, so no firmware option can apply")
-    with open_recording(path) as recording:
-        traces = ArrayTraces(recording.traces, recording.labels, recording.sites)
-        gaps = list(recording.metadata.get("not_covered", []))
-        wanted, held = options.get("traces", traces.labels.size), traces.labels.size
-        if not 1 <= wanted <= held:
-            raise InputError(f"cannot test {wanted:,} traces: {path} holds {held:,}")
-        if (missing := recording.metadata.get("traces", held) - held) > 0:
-            gaps.append(f"{missing:,} traces that the capture stopped short of")
-        if wanted < held:
-            gaps.append(f"the last {held - wanted:,} traces")
-            traces = ArrayTraces(
-                FirstRows(traces.traces, wanted), traces.labels.ravel()[:wanted], recording.sites
-            )
-        return assess(
-            traces,
-            order=order,
-            multivariate=multivariate,
-            window=window,
-            title=str(recording.metadata.get("title", path)),
-            not_covered=gaps,
-        )
 
 
 def _experiment(operation: str, config: Config, options: CaptureOptions) -> Experiment:
@@ -229,6 +227,8 @@ def _experiment(operation: str, config: Config, options: CaptureOptions) -> Expe
         raise TypeError(f"unknown option {min(unknown)!r}")
     if options.get("hardware") and options.get("noise"):
         raise InputError("noise can be added to emulated traces only")
+    if options.get("hardware") and "scheduler" in options:
+        raise InputError("a scheduler cannot reach the scope: capture first, then test the store")
     if not options.get("hardware") and (given := options.keys() & _SCOPE_OPTIONS):
         raise InputError(f"`{min(given)}` applies only with --hardware")
     whole = operation in WHOLE

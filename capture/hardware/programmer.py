@@ -1,6 +1,5 @@
 """Writes an image through a chip's ROM bootloader, with chipwhisperer's programmers."""
 
-import tempfile
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
@@ -27,19 +26,17 @@ def program(scope: Scope, firmware: Firmware) -> None:
     chipwhisperer, board = import_chipwhisperer(), firmware.config.board
     is_stm32 = board in _STM32_IDS
     with (
-        tempfile.TemporaryDirectory() as folder,
         library_errors("cannot flash the target", _STM32_REMEDY if is_stm32 else _SAM4S_REMEDY),
         redirect_stdout(StringIO()),  # the programmers print their progress
     ):
-        image = _padded(firmware.hex, Path(folder))
         if is_stm32:
-            _program_stm32(scope.driver, board, image)
+            _program_stm32(scope.driver, board, _padded(firmware.hex))
         else:
             programmer = chipwhisperer.programmers.SAM4SProgrammer
-            chipwhisperer.program_target(scope.driver, programmer, image)
+            chipwhisperer.program_target(scope.driver, programmer, str(firmware.hex))
 
 
-def _program_stm32(driver: Any, board: str, image: str) -> None:
+def _program_stm32(driver: Any, board: str, image: Any) -> None:
     """Like program_target, which would erase any STM32 and leave it in its bootloader on error."""
     programmer = import_chipwhisperer().programmers.STM32FProgrammer()
     programmer.scope = driver
@@ -59,12 +56,12 @@ def _program_stm32(driver: Any, board: str, image: str) -> None:
         programmer.close()
 
 
-def _padded(hex_file: Path, folder: Path) -> str:
+def _padded(hex_file: Path) -> Any:
+    """The programmer takes this in place of a file's name."""
     from chipwhisperer.capture.utils.IntelHex import IntelHex
 
-    image, path = IntelHex(str(hex_file)), str(folder / "target.hex")
+    image = IntelHex(str(hex_file))
     end = image.maxaddr() + 1
     for address in range(end, end + -end % _WRITE_UNIT):
         image[address] = 0xFF
-    image.write_hex_file(path)
-    return path
+    return image

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -118,7 +119,12 @@ class Recorder:
             self._entropy_is_selected = True
         operation = device.stage(self._operation, data)
         time.sleep(SETTLING_SECONDS)
-        trace = self.scope.capture(part, partial(device.start, operation), self._wait)
+        try:
+            trace = self.scope.capture(part, partial(device.start, operation), self._wait)
+        except HardwareError:
+            with suppress(LinkError, HardwareError):
+                device.link.receive()  # A refusal by the target is the better explanation.
+            raise
         output = device.finish(operation)
         if not self._is_correct(data, output):
             raise HardwareError(f"{self._operation} gave a wrong result")

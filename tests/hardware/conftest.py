@@ -1,0 +1,21 @@
+import pytest
+from hardware.rig import Rig
+
+from hushsign.capture import device
+from hushsign.capture.build import build_firmware
+
+
+@pytest.fixture
+def attach(monkeypatch):
+    """Plugs in a scope. Its target holds the firmware for `config`, or nothing if `blank`."""
+    # The library counts a timeout in polls, which take real time even here.
+    monkeypatch.setattr(device, "COMPUTE_TIMEOUT_MS", 500)
+    monkeypatch.delenv("HUSHSIGN_SCOPE", raising=False)
+
+    def attach(config, model="lite", *, blank=False, trigger=None):
+        rig = Rig(monkeypatch, model, config.board)
+        if not blank:
+            rig.chip.install(build_firmware(config, trigger))
+        return rig
+
+    return attach

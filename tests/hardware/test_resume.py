@@ -1,0 +1,121 @@
+"""Emulated captures that are killed, interrupted or run out of disk."""
+
+import errno
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+import zarr
+from zarr.storage import _local
+
+import hushsign
+from hushsign.capture.store import read_store
+
+OPTIONS = "sec-and --traces 1600 --noise 2"
+# Sends itself a signal once the n-th file that it watches is written, but not yet in place.
+VICTIM = """
+import os, pathlib, sys
+from hushsign.cli.main import main
+
+number, watched, count, *line = sys.argv[1:]
+replace, seen = pathlib.Path.replace, []
+
+def replace_late(draft, path):
+    if path.match(watched):
+        seen.append(path)
+        if len(seen) == int(count):
+            os.kill(os.getpid(), int(number))
+    return replace(draft, path)
+
+pathlib.Path.replace = replace_late
+sys.exit(main(line))
+"""
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    path = tmp_path_factory.mktemp("resume") / "s"
+    hushsign.capture_traces("sec-and", path, traces=1600, noise=2.0)
+    return read_store(path).traces[:, :]
+
+
+def check_resumes(run, undisturbed, kept):
+    traces = read_store(Path("s")).traces
+    assert traces.shape[0] in kept
+    assert np.array_equal(traces[:, :], undisturbed[: traces.shape[0]])
+    assert run(f"capture {OPTIONS} --out s --resume").status == 0
+    assert np.array_equal(read_store(Path("s")).traces[:, :], undisturbed)
+    assert not list(Path("s").rglob("*.partial"))
+
+
+@pytest.mark.parametrize(
+    ("number", "watched", "count", "kept"),
+    [
+        (signal.SIGKILL, "s/traces/c/*/0", 4, [512]),
+        (signal.SIGKILL, "s/zarr.json", 3, [1024]),
+        (signal.SIGINT, "s/traces/c/*/0", 4, [512, 1024]),
+    ],
+)
+def test_a_signal_in_the_middle_of_a_write(run, undisturbed, number, watched, count, kept):
+    line = f"{int(number)} {watched} {count} capture {OPTIONS} --out s"
+    victim = subprocess.run([sys.executable, "-c", VICTIM, *line.split()], capture_output=True)
+    assert victim.returncode == (130 if number == signal.SIGINT else -number)
+    assert (b"--resume continues" in victim.stderr) == (number == signal.SIGINT)
+    check_resumes(run, undisturbed, kept)
+
+
+@pytest.mark.parametrize(("watched", "count"), [("s/traces/c/*/0", 3), ("s/zarr.json", 2)])
+def test_a_disk_that_fills_up(run, undisturbed, monkeypatch, watched, count):
+    atomic_write, seen = _local._atomic_write, []
+
+    @contextmanager
+    def write_until_full(path, *args, **options):
+        seen.extend([path] * path.match(watched))
+        with atomic_write(path, *args, **options) as file:
+            if len(seen) >= count:
+                file.write(b"half")
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            yield file
+
+    with monkeypatch.context() as patch:
+        patch.setattr(_local, "_atomic_write", write_until_full)
+        status, _, err = run(f"capture {OPTIONS} --out s")
+    assert (status, "No space left" in err, "holds 512 of 1,600 traces" in err) == (2, True, True)
+    assert "1,088 traces that the capture stopped short of" in run("tvla s").out
+    check_resumes(run, undisturbed, [512])
+
+
+def test_only_the_same_capture_may_resume(run):
+    line = "capture sec-and --traces 20 --out s --resume"
+    assert run(line).status == run(line).status == 0
+    for options, message in [
+        ("--traces 21", "traces was 20 and is now 21"),
+        ("--shares 3", "shares was 2 and is now 3"),
+        ("--window 0:5", "window was"),
+        ("--hardware", "hardware was False"),
+    ]:
+        err = run(f"{line} {options}").err
+        assert (message in err, "--resume continues" in err) == (True, False)
+    lock = os.open("s", os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    assert "another capture is writing" in run(line).err
+    os.close(lock)
+    zarr.open_group("s").attrs["firmware_sha256"] = "0"
+    assert "firmware_sha256 was 0" in run(line).err
+    zarr.open_group("s").attrs["format_version"] = 2
+    assert "format version 2" in run(line).err
+
+
+def test_resume_leaves_other_folders_alone(run):
+    Path("notes").mkdir()
+    Path("notes/draft.partial").touch()
+    zarr.save_group("theirs", traces=np.ones((2, 2)), labels=np.arange(2))
+    assert "cannot read notes" in run("capture sec-and --out notes --resume").err
+    assert "hushsign did not capture it" in run("capture sec-and --out theirs --resume").err
+    assert Path("notes/draft.partial").exists()
