@@ -35,6 +35,7 @@ ROUTINES = {
     "Shuffled inverse NTT": "hs_shuffled_inverse_ntt",
     "Row of Ay": "hs_profile_multiply_row",
     "Decompose": "hs_profile_decompose",
+    "Product cs, mod 256": "hs_sparse_multiply",
     "r0 and its bound check": R0_CHECK,
     "z and its bound check": Z_CHECK,
 }

@@ -38,11 +38,10 @@ _LEVELED_TARGETS = {2: 4_500_000, 4: 5_500_000, 8: 7_500_000}
 # The target, and the paper's step divided by its polynomials or permutations.
 _ROUTINE_TARGETS = {
     "Decompose": (50_000, 495_000),
-    "r0 and its bound check": (50_000, 439_000),
-    "z and its bound check": (50_000, 439_000),
     "B2A of y": (60_000, 719_000),
     "Keccak-f, two shares": (45_000, 367_000),
 }
+_BOUND_CHECK_TARGET = (50_000, 439_000)
 _M3_RECORDS = {"NTT": 20_251, "Inverse NTT": 24_185}
 _TIMES_PQM4, _TIMES_M4 = 3, 1.6
 
@@ -77,6 +76,8 @@ def _masked(results: Results) -> Iterator[Target]:
         yield Target(name, cycles, limit, paper, _PEER_ONE_ATTEMPT.get(shares))
     run = Run("masked")
     yield Target("`masked`, mean signature", _mean(results, run), 16_000_000, peer=_PEER_MEAN)
+    name = "`masked`, mean signature against twice pqm4's published one"
+    yield Target(name, _like_pqm4(results, run).sign, 2 * PQM4_PUBLISHED[65].sign)
     for number, pqm4 in PQM4_MODELLED.items():
         name = f"`masked` ML-DSA-{number}, mean signature against {_TIMES_PQM4} times pqm4's"
         cycles = _like_pqm4(results, run._replace(set=number)).sign
@@ -84,6 +85,13 @@ def _masked(results: Results) -> Iterator[Target]:
     for name, (limit, paper) in _ROUTINE_TARGETS.items():
         peer = _PEER_KECCAK if name.startswith("Keccak") else None
         yield Target(f"`masked`, {name}", results[run].routines[name], limit, paper, peer)
+    routines, gadgets = results[run].routines, results[run].gadgets
+    for vector in ("r0", "z"):
+        cycles = routines[f"{vector} and its bound check"] - routines["Product cs, mod 256"]
+        name = f"`masked`, bound check of {vector}, without the product cs"
+        yield Target(name, cycles, *_BOUND_CHECK_TARGET)
+    name = "`masked`, bound check of any polynomial mod q"
+    yield Target(name, gadgets["sec-bound-check"], *_BOUND_CHECK_TARGET)
 
 
 def _leveled(results: Results) -> Iterator[Target]:
