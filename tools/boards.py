@@ -53,10 +53,10 @@ def run(firmware: Firmware) -> Footprint:
 
 
 def rows() -> list[tuple[int, int, str]]:
-    """Every share count of the default profile, and the default count of the others."""
+    """Every set and share count of the default profile, and the defaults of the others."""
     found = [(number, shares, Config.profile) for number in SETS for shares in SHARE_COUNTS]
     others = [profile for profile in PROFILES if profile != Config.profile]
-    return found + [(number, Config.shares, profile) for profile in others for number in SETS]
+    return found + [(Config.set, Config.shares, profile) for profile in others]
 
 
 def tables() -> str:
