@@ -104,6 +104,8 @@ class Report:
     not_covered: tuple[str, ...]
     warnings: tuple[str, ...]
     checks: tuple[Check, ...] = ()
+    setup: tuple[tuple[str, str], ...] = ()
+    """How the traces were made, by name."""
 
     @property
     def leak_found(self) -> bool:
@@ -127,6 +129,7 @@ class Report:
         """The report in JSON types. JSON has no infinity, so an infinite |t| is the text "inf"."""
         return {
             "title": self.title,
+            "setup": dict(self.setup),
             "leak_found": self.leak_found,
             "max_t": _finite(self.max_t),
             "traces": sum(self.class_sizes),
@@ -155,7 +158,7 @@ class Report:
             "warnings": list(self.warnings),
         }
 
-    def _facts(self) -> list[tuple[str, str]]:
+    def facts(self) -> list[tuple[str, str]]:
         limits, (zeros, ones) = self.threshold, self.class_sizes
         return [
             (
@@ -197,7 +200,7 @@ class Report:
         return tabulate(rows, headers, style, disable_numparse=True, colalign=["right"] * 4)
 
     def __str__(self) -> str:
-        parts = [f"{self.title}: {self.verdict}", tabulate(self._facts(), tablefmt="plain")]
+        parts = [f"{self.title}: {self.verdict}", tabulate(self.facts(), tablefmt="plain")]
         if self.leaks:
             parts += ["", self._leak_table("simple")]
         if len(self.leaks) > _LEAKS_SHOWN:
@@ -207,7 +210,7 @@ class Report:
     def _repr_html_(self) -> str:
         heading = f"<p>{escape(self.title)}: <strong>{self.verdict}</strong></p>"
         leaks = self._leak_table("html") if self.leaks else ""
-        return heading + tabulate(self._facts(), tablefmt="html") + leaks
+        return heading + tabulate(self.facts(), tablefmt="html") + leaks
 
 
 def _finite(t: float) -> float | str:

@@ -1,10 +1,11 @@
 """Runs an experiment on the emulated board, with every trace pinned to one reference run."""
 
 import os
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from threading import get_ident
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.leakage import Component, PowerSums, Reference, Replay, windows
+from hushsign.capture.leakage import Component, Inputs, PowerSums, Reference, Replay, windows
 from hushsign.capture.sites import Numbers, SiteTable
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
 
@@ -29,14 +30,118 @@ _TILE_SAMPLES = 1 << 26
 _SAMPLES_IN_FLIGHT = 1 << 29
 
 
-class EmulatedCampaign:
-    """The traces of an experiment. They are computed on demand and the same every time."""
+class ReplayCampaign(ABC):
+    """Traces that are computed on demand, and the same every time."""
+
+    replay: Replay
+    reference: Reference
+    pinned = False
+
+    def __init__(self, labels: NDArray[np.uint8], block: int, workers: int | None) -> None:
+        self.labels, self._block, self._workers = labels, block, worker_count(workers)
+
+    @abstractmethod
+    def inputs(self, traces: range) -> Inputs:
+        """The inputs of `traces`, which lie within one block."""
+
+    def tiles(self, window: range, noise: float = 0.0, first_trace: int = 0) -> Iterator[Tile]:
+        """The samples in `window`, with Gaussian noise of standard deviation `noise`.
+
+        They start with the block that holds `first_trace`.
+        """
+        if not 0 <= noise <= MAX_NOISE:
+            raise InputError(f"the noise must be 0 to {MAX_NOISE:g}, not {noise}")
+        width = max(CHUNK_SAMPLES, _TILE_SAMPLES // self._block)
+        spans = [window[first : first + width] for first in range(0, len(window), width)]
+        rows = range(self.labels.size)
+        blocks = [rows[first : first + self._block] for first in rows[:: self._block]]
+        places = [(block, span) for block in blocks if block.stop > first_trace for span in spans]
+        return self._tiles_at(places, window.start, noise)
+
+    def _tiles_at(
+        self, places: Sequence[tuple[range, range]], origin: int, noise: float
+    ) -> Iterator[Tile]:
+        tile_samples = self._block * max((len(span) for _, span in places), default=1)
+        workers = min(self._workers, _SAMPLES_IN_FLIGHT // tile_samples)
+        return in_order(partial(self.tile, origin, noise), places, workers)
+
+    def tile(self, origin: int, noise: float, place: tuple[range, range]) -> Tile:
+        """The traces and samples of `place`, in a window that starts at sample `origin`."""
+        traces, span = place
+        values = self.replay.traces(
+            self.reference,
+            self.inputs(traces),
+            first_trace=traces.start,
+            pinned=self.pinned,
+            window=span,
+            noise=noise,
+        )
+        return Tile(traces.start, span.start - origin, values)
+
+    def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
+        """Whole rows of `window`, which is at most CHUNK_SAMPLES wide."""
+        return (tile.values for tile in self.tiles(window))
+
+    def power_sums(
+        self, groups: NDArray[np.uint8], powers: int, window: range
+    ) -> Iterator[NDArray[Any]]:
+        """Exact sums by group, where a trace's group is its label plus twice its part."""
+        parts = self._runs_by_part(groups >> 1)
+        workers = min(self._workers, max(map(len, parts)))
+        spans = windows(len(window), powers // 2, groups.size, workers + len(parts) - 1)
+        with progress(groups.size * len(spans)) as bar:
+            for span in spans:
+                part_of_window = window[span.start : span.stop]
+                totals = [self._add_up(runs, part_of_window, powers // 2, bar) for runs in parts]
+                for first in range(0, len(span), CHUNK_SAMPLES):
+                    part = slice(first, first + CHUNK_SAMPLES)
+                    yield np.vstack(
+                        [total.sums[part].transpose(1, 2, 0).copy() for total in totals]
+                    )
+                del totals  # before the next span's are allocated
+
+    def _runs_by_part(self, parts: NDArray[Any]) -> list[list[range]]:
+        """Cut the blocks of traces wherever the part changes."""
+        cuts = set(range(0, parts.size, self._block))
+        starts = sorted(cuts.union((np.flatnonzero(np.diff(parts)) + 1).tolist()))
+        runs: list[list[range]] = [[] for _ in range(parts.max() + 1)]
+        for start, stop in zip(starts, [*starts[1:], parts.size], strict=True):
+            runs[parts[start]].append(range(start, stop))
+        return runs
+
+    def _add_up(self, runs: list[range], window: range, order: int, bar: "tqdm[Any]") -> PowerSums:
+        """Each thread adds into sums of its own. They are integers, so they merge exactly."""
+        by_thread: dict[int, PowerSums] = {}
+
+        def add(run: range) -> None:
+            if get_ident() not in by_thread:
+                by_thread[get_ident()] = PowerSums.zeros(window, order, self.labels.size)
+            self.add(by_thread[get_ident()], run)
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            for run, _ in zip(runs, pool.map(add, runs), strict=True):
+                bar.update(len(run))
+        total, *others = by_thread.values()
+        for other in others:
+            total.merge(other)
+        return total
+
+    def add(self, sums: PowerSums, run: range) -> None:
+        """Add the traces of `run`, which lie within one block."""
+        labels = self.labels[run.start : run.stop]
+        self.replay.accumulate(
+            sums, self.reference, self.inputs(run), labels, run.start, pinned=self.pinned
+        )
+
+
+class EmulatedCampaign(ReplayCampaign):
+    """The traces of an experiment."""
+
+    pinned = True
 
     def __init__(self, experiment: Experiment, workers: int | None = None) -> None:
-        if workers is not None and workers < 1:
-            raise InputError(f"at least one worker is needed, not {workers}")
-        self.experiment, self.labels = experiment, experiment.labels
-        self._workers = workers or os.cpu_count() or 1
+        super().__init__(experiment.labels, experiment.block, workers)
+        self.experiment = experiment
         operation, data = experiment.operation, experiment.reference_input()
         self.firmware = build_fitting_firmware(experiment.config)
         with emulate(self.firmware, seed=experiment.seed) as device:
@@ -63,87 +168,14 @@ class EmulatedCampaign:
         first = int(firsts[[focus.starts(self.sites.site(n)) for n in numbers.tolist()]].min())
         return everything[max(0, first - focus.before) : first + focus.after]
 
-    def tiles(self, window: range, noise: float = 0.0, first_trace: int = 0) -> Iterator[Tile]:
-        """The samples in `window`, with Gaussian noise of standard deviation `noise`.
+    def inputs(self, traces: range) -> Inputs:
+        return {INPUT: self.experiment.inputs(traces)}
 
-        They start with the block that holds `first_trace`.
-        """
-        if not 0 <= noise <= MAX_NOISE:
-            raise InputError(f"the noise must be 0 to {MAX_NOISE:g}, not {noise}")
-        width = max(CHUNK_SAMPLES, _TILE_SAMPLES // self.experiment.block)
 
-        def compute(place: tuple[range, int]) -> Tile:
-            traces, first = place
-            values = self.replay.traces(
-                self.reference,
-                {INPUT: self.experiment.inputs(traces)},
-                first_trace=traces.start,
-                pinned=True,
-                window=window[first : first + width],
-                noise=noise,
-            )
-            return Tile(traces.start, first, values)
-
-        firsts = range(0, len(window), width)
-        blocks = [block for block in self.experiment.blocks() if block.stop > first_trace]
-        places = [(traces, first) for traces in blocks for first in firsts]
-        tile_samples = self.experiment.block * min(width, len(window))
-        return in_order(compute, places, min(self._workers, _SAMPLES_IN_FLIGHT // tile_samples))
-
-    def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
-        """Whole rows of `window`, which is at most CHUNK_SAMPLES wide."""
-        return (tile.values for tile in self.tiles(window))
-
-    def power_sums(
-        self, groups: NDArray[np.uint8], powers: int, window: range
-    ) -> Iterator[NDArray[Any]]:
-        """Exact sums by group, where a trace's group is its label plus twice its part."""
-        parts = self._runs_by_part(groups >> 1)
-        workers = min(self._workers, max(map(len, parts)))
-        spans = windows(len(window), powers // 2, groups.size, workers + len(parts) - 1)
-        with progress(groups.size * len(spans)) as bar:
-            for span in spans:
-                part_of_window = window[span.start : span.stop]
-                totals = [self._add_up(runs, part_of_window, powers // 2, bar) for runs in parts]
-                for first in range(0, len(span), CHUNK_SAMPLES):
-                    part = slice(first, first + CHUNK_SAMPLES)
-                    yield np.vstack(
-                        [total.sums[part].transpose(1, 2, 0).copy() for total in totals]
-                    )
-                del totals  # before the next span's are allocated
-
-    def _runs_by_part(self, parts: NDArray[Any]) -> list[list[range]]:
-        """Cut the blocks of traces wherever the part changes."""
-        cuts = {block.start for block in self.experiment.blocks()}
-        starts = sorted(cuts.union((np.flatnonzero(np.diff(parts)) + 1).tolist()))
-        runs: list[list[range]] = [[] for _ in range(parts.max() + 1)]
-        for start, stop in zip(starts, [*starts[1:], parts.size], strict=True):
-            runs[parts[start]].append(range(start, stop))
-        return runs
-
-    def _add_up(self, runs: list[range], window: range, order: int, bar: "tqdm[Any]") -> PowerSums:
-        """Each thread adds into sums of its own. They are integers, so they merge exactly."""
-        by_thread: dict[int, PowerSums] = {}
-
-        def add(run: range) -> None:
-            if get_ident() not in by_thread:
-                by_thread[get_ident()] = PowerSums.zeros(window, order, self.labels.size)
-            self.replay.accumulate(
-                by_thread[get_ident()],
-                self.reference,
-                {INPUT: self.experiment.inputs(run)},
-                self.labels[run.start : run.stop],
-                first_trace=run.start,
-                pinned=True,
-            )
-
-        with ThreadPoolExecutor(self._workers) as pool:
-            for run, _ in zip(runs, pool.map(add, runs), strict=True):
-                bar.update(len(run))
-        total, *others = by_thread.values()
-        for other in others:
-            total.merge(other)
-        return total
+def worker_count(workers: int | None) -> int:
+    if workers is not None and workers < 1:
+        raise InputError(f"at least one worker is needed, not {workers}")
+    return workers or os.cpu_count() or 1
 
 
 def site_table(replay: Replay, reference: Reference) -> SiteTable:
@@ -155,9 +187,9 @@ def site_table(replay: Replay, reference: Reference) -> SiteTable:
     return SiteTable(labels, numbers, lambda address: replay.site(address)[1:])
 
 
-def progress(traces: int) -> "tqdm[Any]":
+def progress(total: int, unit: str = "traces") -> "tqdm[Any]":
     """A bar on standard error, if that is a terminal."""
-    return tqdm(total=traces, unit=" traces", unit_scale=True, leave=False, delay=1, disable=None)
+    return tqdm(total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=1, disable=None)
 
 
 def in_order(work: Callable[[Item], Done], items: Sequence[Item], workers: int) -> Iterator[Done]:

@@ -40,8 +40,7 @@ class Experiment:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not 1 <= self.traces <= MAX_TRACES:
-            raise InputError(f"the trace count must be 1 to {MAX_TRACES:,}, not {self.traces:,}")
+        check_plan(self.traces, self.seed)
         if self.fixed not in (*FIXED_VALUES, "random"):
             raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
         if self.config.control in _SIGNING_CONTROLS and self.name != "sign":
@@ -50,8 +49,6 @@ class Experiment:
             raise InputError(f"the control {self.config.control} needs a masked y: not `leveled`")
         if self.config.control == "variable-time" and self.config.profile == "masked":
             raise InputError("the control variable-time changes shuffled code: `masked` has none")
-        if not 0 <= self.seed < 1 << 64:
-            raise InputError(f"the seed must be 0 to 2^64 - 1, not {self.seed}")
 
     def __str__(self) -> str:
         path = ", entropy by callback" if self.entropy == "callback" else ""
@@ -68,12 +65,7 @@ class Experiment:
 
     @cached_property
     def labels(self) -> NDArray[np.uint8]:
-        """In random order, with the classes balanced in each half of the campaign."""
-        labels = np.resize(np.array([0, 1], np.uint8), self.traces)
-        half, rng = self.traces // 4 * 2, self._rng(_LABELS)
-        rng.shuffle(labels[:half])
-        rng.shuffle(labels[half:])
-        return labels
+        return balanced_labels(self.traces, self._rng(_LABELS))
 
     @cached_property
     def _fixed_values(self) -> list[Values]:
@@ -108,3 +100,18 @@ class Experiment:
 
     def _rng(self, *purpose: int) -> Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
+
+
+def check_plan(traces: int, seed: int) -> None:
+    if not 1 <= traces <= MAX_TRACES:
+        raise InputError(f"the trace count must be 1 to {MAX_TRACES:,}, not {traces:,}")
+    if not 0 <= seed < 1 << 64:
+        raise InputError(f"the seed must be 0 to 2^64 - 1, not {seed}")
+
+
+def balanced_labels(traces: int, rng: Generator) -> NDArray[np.uint8]:
+    """In random order, with the classes balanced in each half of the campaign."""
+    labels, half = np.resize(np.array([0, 1], np.uint8), traces), traces // 4 * 2
+    rng.shuffle(labels[:half])
+    rng.shuffle(labels[half:])
+    return labels

@@ -93,9 +93,12 @@ class FirstRows:
 
     def __init__(self, array: Any, rows: int) -> None:
         self._array, self.shape, self.dtype = array, (rows, *array.shape[1:]), array.dtype
+        self.chunks = getattr(array, "chunks", None)
 
     def __getitem__(self, index: tuple[slice, slice]) -> Any:
         try:
             return self._array[slice(*index[0].indices(self.shape[0])), index[1]]
-        except RuntimeError as error:
+        except InputError:
+            raise
+        except (RuntimeError, ValueError) as error:
             raise InputError(f"a chunk of the traces is damaged: {error}") from error

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 import zarr
 from numpy.typing import NDArray
+from zarr.codecs import BloscCodec, Crc32cCodec
 from zarr.storage import LocalStore
 
 from hushsign.capture.errors import InputError
@@ -25,6 +26,8 @@ from hushsign.capture.sites import SiteTable
 from hushsign.capture.store import CHUNK_SAMPLES, FORMAT_VERSION, Tile, check_space, read_store
 
 _CHUNK_TRACES = 256
+# On noisy samples this is smaller than Zarr's default, and three times as fast to read.
+_CODECS = (BloscCodec(cname="lz4", shuffle="bitshuffle"), Crc32cCodec())
 # Zarr reads a missing chunk as zeros. With every chunk written, a missing one can be noticed.
 _EVERY_CHUNK: Any = {"write_empty_chunks": True}
 # Prose that follows from the other attributes, and from a trial run whose length may vary.
@@ -81,6 +84,7 @@ def create_store(
             shape=(labels.size, samples),
             chunks=(min(tile_traces, labels.size, _CHUNK_TRACES), min(samples, CHUNK_SAMPLES)),
             dtype=np.int16,
+            compressors=_CODECS,
         )
         if sites:
             _write_sites(group, sites, samples)

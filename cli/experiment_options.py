@@ -34,7 +34,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--control", choices=(*CONTROLS, _RANDOM_CONTROL), help="run a control experiment"
     )
-    group.add_argument("--window", type=_window, metavar="A:B", help="only samples A to B - 1")
+    add_window_option(group)
     group.add_argument(
         "--noise", type=float, metavar="SIGMA", help="Gaussian noise on emulated samples, in bits"
     )
@@ -47,6 +47,9 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
         "--seed", type=options.integer(0), help="decides inputs and emulated masks (default: 0)"
     )
     add_workers_option(group)
+    group.add_argument(
+        "--scheduler", metavar="ADDRESS", help="work on this Dask cluster, as in tcp://HOST:8786"
+    )
     _add_scope_options(parser)
     options.add_common_options(parser)
 
@@ -71,6 +74,21 @@ def _add_scope_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_window_option(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--window", type=_window, metavar="A:B", help="only samples A to B - 1")
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("for a trace file")
+    group.add_argument(
+        "--labels",
+        metavar="FILE|ARRAY",
+        help="each trace's class: an .npy or text file, an array, or ARRAY[COLUMN] "
+        "(default: the array `labels`, or NAME.labels.npy beside the file)",
+    )
+    group.add_argument("--dataset", metavar="ARRAY", help="the array of traces (default: traces)")
+
+
 def add_workers_option(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument(
         "--workers", type=options.integer(1, 1024), metavar="N", help="threads (default: all cores)"
@@ -79,7 +97,7 @@ def add_workers_option(parser: "argparse._ActionsContainer") -> None:
 
 def experiment_from(args: argparse.Namespace) -> tuple[Config, "CaptureOptions"]:
     """The firmware, and the options that the user gave."""
-    names = ("traces", "fixed", "noise", "entropy", "seed", "workers")
+    names = ("traces", "fixed", "noise", "entropy", "seed", "workers", "scheduler")
     values = {name: getattr(args, name) for name in (*names, *_SCOPE_OPTIONS)}
     given = {name: value for name, value in values.items() if value is not None}
     if args.hardware:

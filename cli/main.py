@@ -20,6 +20,7 @@ COMMANDS = (
     "bench",
     "capture",
     "tvla",
+    "export",
     "leakage",
     "attack",
     "faults",

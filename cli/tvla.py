@@ -1,6 +1,6 @@
 """Test an operation, or recorded traces, for leakage.
 
-A file is an .npz archive or HDF5 file with arrays named `traces` and `labels`.
+A file is .npy, .npz, .trs, .cwp, .ets or other HDF5.
 """
 
 import argparse
@@ -9,7 +9,12 @@ from pathlib import Path
 import hushsign
 from hushsign.capture.errors import InputError
 from hushsign.cli import options
-from hushsign.cli.experiment_options import OPERATIONS_HELP, add_experiment_options, experiment_from
+from hushsign.cli.experiment_options import (
+    OPERATIONS_HELP,
+    add_experiment_options,
+    add_file_options,
+    experiment_from,
+)
 from hushsign.cli.status import Exit, report
 from hushsign.files import check_distinct, check_output, output_file
 
@@ -27,7 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="draw |t| in a .png, .svg or .pdf file"
     )
+    parser.add_argument(
+        "--report",
+        type=Path,
+        metavar="FILE.html",
+        help="write the verdict, set-up, plots and annotated source as one page",
+    )
     options.add_force_option(parser)
+    add_file_options(parser)
     add_experiment_options(parser)
 
 
@@ -38,6 +50,11 @@ def run(args: argparse.Namespace) -> Exit:
             raise InputError(f"{args.plot}: a plot's name must end in .png, .svg or .pdf")
         check_distinct({"--plot": args.plot, "the traces": Path(args.source)})
         check_output(args.plot, overwrite=args.force)
+    if args.report:
+        if args.report.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{args.report}: a report's name must end in .html")
+        check_distinct({"--report": args.report, "the traces": Path(args.source)})
+        check_output(args.report, overwrite=args.force)
     config, given = experiment_from(args)
     result = hushsign.tvla(
         args.source,
@@ -45,10 +62,14 @@ def run(args: argparse.Namespace) -> Exit:
         order=args.order,
         multivariate=args.multivariate,
         window=args.window,
+        labels=args.labels,
+        dataset=args.dataset,
         **given,
     )
     report(args, str(result), result.to_dict())
     if args.plot:
         with output_file(args.plot, overwrite=args.force) as image:
             result.plot().savefig(image, format=plot_format)
+    if args.report:
+        hushsign.write_report(result, args.report, overwrite=args.force)
     return Exit.FINDING if result.leak_found else Exit.OK

@@ -1,6 +1,5 @@
 """Times a function of any Cortex-M executable under the cycle model."""
 
-import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,17 +7,15 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from elftools.common.exceptions import ELFError
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from hushsign.analysis.cycles_measurement import FunctionCycles, Sample
 from hushsign.analysis.cycles_report import CallTiming
-from hushsign.capture.emulator.harness import Harness, Result
+from hushsign.capture.emulator.harness import Result, load_harness, suggestion
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
 from hushsign.capture.errors import InputError
 
-MAX_ELF_BYTES = 256 << 20
 MAX_REPEAT = 1_000_000
 
 _GUARD = b"\xa5" * 4096
@@ -78,12 +75,7 @@ class _Program:
     """An executable with named buffers, each followed by a guard that shows an overrun."""
 
     def __init__(self, elf: Path, buffers: Mapping[str, bytes], rng_cycles: int) -> None:
-        if elf.exists() and not (elf.is_file() and elf.stat().st_size <= MAX_ELF_BYTES):
-            raise InputError(f"{elf} is not a regular file of at most {MAX_ELF_BYTES >> 20} MiB")
-        try:
-            self._harness = Harness(elf, seed=0, rng_cycles=rng_cycles)
-        except ELFError as error:
-            raise InputError(f"{elf} is a damaged ELF file: {error}") from error
+        self._harness = load_harness(elf, rng_cycles)
         self._machine = self._harness.machine
         self.image = self._machine.image
         for name in buffers:
@@ -98,12 +90,7 @@ class _Program:
         """Refuse a wrong symbol or argument before anything has run."""
         if isinstance(call, str) or not call:
             raise InputError("a call is a list: the symbol, then its arguments")
-        symbol = str(call[0])
-        if symbol not in self.image.symbols:
-            hint = _suggestion(symbol, (function.name for function in self.image.functions))
-            raise InputError(f"{self.image.path.name} has no function {symbol!r}{hint}")
-        if not self._is_code(self.image.symbol(symbol).address):
-            raise InputError(f"{symbol} is not Thumb code")
+        self._harness.require_function(str(call[0]))
         for argument in call[1:]:
             self._word(argument)
 
@@ -133,15 +120,7 @@ class _Program:
         if name in self._buffers:
             return self._buffers[name][0]
         if name not in self.image.symbols:
-            hint = _suggestion(name, self._buffers)
+            hint = suggestion(name, self._buffers)
             raise InputError(f"the argument {name!r} is no integer, buffer or symbol{hint}")
         address = self.image.symbol(name).address
-        return address | self._is_code(address)  # a pointer to Thumb code is odd
-
-    def _is_code(self, address: int) -> bool:
-        return any(start <= address < start + len(code) for start, code in self.image.code_ranges)
-
-
-def _suggestion(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, list(known))
-    return f"; did you mean {' or '.join(close)}?" if close else ""
+        return address | self._harness.is_code(address)  # a pointer to Thumb code is odd

@@ -1,10 +1,12 @@
 """Calls single functions of any Cortex-M ELF file under the cycle model."""
 
+import difflib
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from elftools.common.exceptions import ELFError
 from numpy.typing import NDArray
 
 from hushsign.capture.chips import BOARDS, KIB, Region
@@ -13,6 +15,8 @@ from hushsign.capture.emulator.machine import FLASH, LR, MAX_CYCLES, RAM, SP, Ma
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
 from hushsign.capture.errors import InputError
+
+MAX_ELF_BYTES = 256 << 20
 
 # External memory on a Cortex-M: no microcontroller's image is linked there.
 _STACK = Region(0x6001_0000, 1024 * KIB)
@@ -74,6 +78,32 @@ class Harness:
         self._free += len(data) + -len(data) % 8
         return address
 
+    def require_function(self, symbol: str) -> None:
+        """Raise, with a suggestion, unless `symbol` names Thumb code."""
+        image = self.machine.image
+        if symbol not in image.symbols:
+            hint = suggestion(symbol, (function.name for function in image.functions))
+            raise InputError(f"{image.path.name} has no function {symbol!r}{hint}")
+        if not self.is_code(image.symbol(symbol).address):
+            raise InputError(f"{symbol} is not Thumb code")
+
+    def is_code(self, address: int) -> bool:
+        ranges = self.machine.image.code_ranges
+        return any(start <= address < start + len(code) for start, code in ranges)
+
+    def pass_arguments(self, words: Sequence[int]) -> list[str | int]:
+        """Prepare a call, and return each argument's register or address."""
+        machine, words = self.machine, [word & 0xFFFF_FFFF for word in words]
+        passed, stacked = words[:_REGISTER_ARGUMENTS], words[_REGISTER_ARGUMENTS:]
+        stack = (_STACK.end - 4 * len(stacked)) & ~7
+        machine.write(stack, struct.pack(f"<{len(stacked)}I", *stacked))
+        for number, word in enumerate(passed):
+            machine.set_register(number, word)
+        machine.set_register(SP, stack)
+        machine.set_register(LR, _RETURN.start | 1)
+        registers = [f"r{number}" for number in range(len(passed))]
+        return [*registers, *range(stack, stack + 4 * len(stacked), 4)]
+
     def call(
         self,
         symbol: str,
@@ -86,18 +116,8 @@ class Harness:
         views = {id(item): memoryview(item) for item in arguments if not isinstance(item, int)}  # type: ignore[arg-type]
         addresses = {key: self.allocate(view.tobytes()) for key, view in views.items()}
         self._free = free
-        words = [
-            item & 0xFFFF_FFFF if isinstance(item, int) else addresses[id(item)]
-            for item in arguments
-        ]
-        stacked = words[_REGISTER_ARGUMENTS:]
-        stack = (_STACK.end - 4 * len(stacked)) & ~7
-        machine.write(stack, struct.pack(f"<{len(stacked)}I", *stacked))
-        for number, word in enumerate(words[:_REGISTER_ARGUMENTS]):
-            machine.set_register(number, word)
-        machine.set_register(SP, stack)
-        machine.set_register(LR, _RETURN.start | 1)
-
+        words = [item if isinstance(item, int) else addresses[id(item)] for item in arguments]
+        self.pass_arguments(words)
         with machine.profile(watch) as profile:
             machine.enter(machine.image.symbol(symbol).address)
             value = machine.finish_call(max_cycles)
@@ -105,6 +125,21 @@ class Harness:
             if not view.readonly:
                 view.cast("B")[:] = machine.read(addresses[key], view.nbytes)
         return Result(value, profile)
+
+
+def load_harness(elf: Path, rng_cycles: int = DEFAULT_RNG_CYCLES) -> Harness:
+    """Load a user's file, which may be anything."""
+    if elf.exists() and not (elf.is_file() and elf.stat().st_size <= MAX_ELF_BYTES):
+        raise InputError(f"{elf} is not a regular file of at most {MAX_ELF_BYTES >> 20} MiB")
+    try:
+        return Harness(elf, seed=0, rng_cycles=rng_cycles)
+    except ELFError as error:
+        raise InputError(f"{elf} is a damaged ELF file: {error}") from error
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known))
+    return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
 def _pages(image: Image) -> list[Region]:

@@ -91,7 +91,7 @@ def test_users_files_need_no_options(run, arrays, save):
         ("tvla missing.npz", "neither a file nor an operation"),
         ("tvla text.npz", "cannot read text.npz"),
         ("tvla .", "trace store"),
-        ("tvla unnamed.npz", "needs arrays named traces and labels; it has: x"),
+        ("tvla unnamed.npz", "unnamed.npz has no labels"),
         ("tvla pickled.npz", "Python objects"),
         ("tvla good.npz --control no-masks", "already recorded"),
         ("tvla good.npz --noise 1", "already recorded"),

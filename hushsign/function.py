@@ -1,0 +1,97 @@
+"""Tests a function of a user's own executable or source file for leakage."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from hushsign.analysis.report import Check, Report
+from hushsign.analysis.tvla import assess, check_order
+from hushsign.capture.emulator.harness import load_harness
+from hushsign.capture.errors import InputError
+from hushsign.capture.function_arguments import Argument, Shares
+from hushsign.capture.function_campaign import SOURCE_SUFFIXES, FunctionCampaign, compile_function
+from hushsign.capture.leakage import DivergenceError
+
+_GAPS = (
+    "effects outside the leakage model, such as glitches and coupling on silicon",
+    "other fixed values",
+    "what a caller leaves in registers and on the buses, and whether the result is right",
+)
+
+
+def tvla_function(
+    file: str | PathLike[str],
+    symbol: str,
+    arguments: Sequence[Argument] = (),
+    *,
+    variables: Mapping[str, Argument] | None = None,
+    traces: int = 10_000,
+    order: int = 1,
+    multivariate: bool = False,
+    window: range | None = None,
+    constant_time: bool = True,
+    cpu: str | None = None,
+    flags: Sequence[str] = (),
+    seed: int = 0,
+    workers: int | None = None,
+) -> Report:
+    """Test `symbol` in a linked ELF file, or in a .c, .S or .s file compiled with `flags`.
+
+    `arguments` follow the C prototype, and `variables` fill globals by name. With
+    `constant_time`, a share or mask that reaches a branch or an address also counts as a leak.
+    """
+    path, variables = Path(file), variables or {}
+    check_order(order, multivariate)
+    if not any(isinstance(item, Shares) for item in (*arguments, *variables.values())):
+        raise InputError("nothing is secret: at least one argument or variable must be Shares")
+    if isinstance(flags, str):
+        raise InputError('the flags must be a list, such as ["-Os", "-DSHARES=2"]')
+    if not path.is_file():
+        raise InputError(f"{path} is not a file")
+    with tempfile.TemporaryDirectory() as scratch:
+        elf = path
+        if path.suffix in SOURCE_SUFFIXES:
+            elf = Path(scratch, f"{path.stem}.elf")
+            compile_function(path, symbol, cpu or "cortex-m4f", flags, elf)
+        elif flags or cpu:
+            raise InputError(f"{path} is already compiled, so `flags` and `cpu` cannot apply")
+        harness = load_harness(elf)
+        harness.require_function(symbol)
+        campaign = FunctionCampaign(
+            harness, symbol, arguments, variables, traces=traces, seed=seed, workers=workers
+        )
+        try:
+            report = assess(
+                campaign,
+                order=order,
+                multivariate=multivariate,
+                window=window,
+                title=f"{symbol} in {path}, fixed against random (emulated)",
+                not_covered=_GAPS if constant_time else (*_GAPS, "constant time"),
+            )
+        except DivergenceError as error:
+            raise DivergenceError(
+                f"{symbol} is not constant-time, so its traces do not align: {error}"
+            ) from error
+        checks = (_check_constant_time(campaign),) if constant_time else ()
+    setup = {f"argument {at}": _describe(item) for at, item in enumerate(arguments, 1)}
+    setup |= {f"variable {name}": _describe(item) for name, item in variables.items()}
+    setup |= {"processor": harness.machine.cpu, "seed": str(seed)}
+    if elf != path:
+        setup["compiler flags"] = " ".join(["-O2", *flags])
+    return replace(report, checks=checks, setup=tuple(setup.items()))
+
+
+def _check_constant_time(campaign: FunctionCampaign) -> Check:
+    violations = campaign.timing_violations()
+    clean = "no share or mask reaches a branch, an address or a variable-time instruction"
+    return Check("constant time", not violations, "; ".join(map(str, violations[:3])) or clean)
+
+
+def _describe(argument: Argument) -> str:
+    """Contents stay out of the report, since they may be a real key."""
+    if isinstance(argument, bytes | bytearray):
+        return f"a buffer of {len(argument):,} bytes"
+    return str(argument)
