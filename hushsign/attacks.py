@@ -45,7 +45,7 @@ class _Defaults(NamedTuple):
 
 _DEFAULTS = {
     "cpa": _Defaults("CPA on c*s", 512, 256, 50_000),
-    "template": _Defaults("templates on y", 128, 512, 10_000),
+    "template": _Defaults("templates on y", 128, 512, 4096),
     "higher-order": _Defaults("CPA on the shares of c*s", 16_384, 1024, 1_000_000),
 }
 

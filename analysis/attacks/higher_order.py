@@ -5,8 +5,8 @@ challenge selects are added up. The centred product of one such word's leakage i
 a mean that is a sum of one term for each of its four coefficients. The attack measures that mean
 for all 256 words, and finds the s whose predictions fit best, by Viterbi's algorithm.
 
-The table of words cannot tell 3 from -3. The first addition of each part can, because it adds a
-constant, but only the challenge says which word it took.
+The table of words barely tells 3 from -3. The first addition of each part does, because it adds a
+constant; the challenge says which word it took.
 """
 
 import copy
@@ -113,7 +113,8 @@ class Moments:
         costs = (precisions * self._counts).T @ predicted**2
         costs -= 2 * (precisions * self._sums).T @ predicted
         # The word 256 places on is the negation, whose window is at the mirrored index.
-        return -values[_cheapest_ring(costs[:N] + costs[N:, ::-1], values.size)][None]
+        digits = _cheapest_ring(costs[:N] + costs[N:, ::-1], values.size)
+        return np.asarray(-values[digits][None])
 
     def extrapolate(self, s: Array, factor: float) -> Self:
         """A forecast for `factor` times the traces. It needs the true `s`, so it is no attack.

@@ -42,7 +42,9 @@ def regress(scheme: Scheme, challenges: Array, likelihood: Likelihood) -> Array:
         uncertain = float(np.mean(posterior @ values**2 - estimate**2))
         mean += _DAMPING * (estimate - mean)
         variance += _DAMPING * (uncertain - variance)
-        if uncertain < _SETTLED or abs(variance - before) < _SETTLED * before:
+        # An estimate that seems certain still has to stand a round at the narrowest spread.
+        certain = spread == _LEAST_VARIANCE and np.abs(estimate - mean).max() < _SETTLED
+        if certain or abs(variance - before) < _SETTLED * before:
             break
     return np.asarray(values[posterior.argmax(axis=1)])
 

@@ -17,6 +17,7 @@ from hushsign.analysis.attacks.regression import regress
 from hushsign.analysis.snr import snr
 
 _RAREST_CLASS = 100
+_DITHERED = 0.05
 _BALANCING_ROUNDS = 8
 _MATCHED_TRACES = 32
 # No single slot may rule a value out: the templates are not exact.
@@ -31,10 +32,13 @@ class _Template:
     lda: Lda
 
     @classmethod
-    def fit(cls, slots: Array, classes: Array, points: int, dimensions: int) -> "_Template":
-        offsets = np.sort(np.nan_to_num(snr([slots], classes), posinf=0).argsort()[-points:])
+    def fit(cls, slots: Array, classes: Array, count: int, dimensions: int) -> "_Template":
+        offsets = np.sort(np.nan_to_num(snr([slots], classes), posinf=0).argsort()[-count:])
         accumulator = LdaAcc(int(classes.max()) + 1, [list(range(offsets.size))])
-        accumulator.fit_u(np.ascontiguousarray(slots[:, offsets]), classes[:, None].astype("u2"))
+        # A little dither keeps the covariance regular where traces have no noise of their own.
+        dither = np.random.default_rng(0).random((len(slots), offsets.size)) < _DITHERED
+        points = np.ascontiguousarray(slots[:, offsets] + dither)
+        accumulator.fit_u(points, classes[:, None].astype(np.uint16))
         return cls(offsets, Lda(accumulator, min(dimensions, offsets.size)))
 
     def likelihoods(self, slots: Array) -> Array:
@@ -48,7 +52,7 @@ class TemplateAttack:
 
     def __init__(self, scheme: Scheme, profiling: Batch, s: Array) -> None:
         self.scheme, data = scheme, profiling.data
-        y = data["z"] - np.rint(Challenges(data["challenge"]).times(s)).astype(np.int32)
+        y: Array = data["z"] - np.rint(Challenges(data["challenge"]).times(s)).astype(np.int32)
         order = data.get("order")
         weights = weight(y if order is None else np.take_along_axis(y, order, axis=1))
         points = find_points(profiling.traces, weights)

@@ -51,7 +51,7 @@ class Plan:
     hardware: bool = False
 
     def __post_init__(self) -> None:
-        profiles, columns = ROUTINES[self.attack].profiles, PARAMETERS[self.config.set].columns
+        profiles = ROUTINES[self.attack].profiles
         if self.config.profile not in profiles:
             raise InputError(
                 f"the attack {self.attack} is for the profile {' or '.join(profiles)}, "
@@ -64,7 +64,7 @@ class Plan:
         for what, value, least, most in (
             ("trace count", self.traces, 2, MAX_TRACES),
             ("profiling trace count", self.profiling_traces, *PROFILING_LIMITS),
-            ("number of polynomials", self.polynomials, 1, columns),
+            ("number of polynomials", self.polynomials, 1, self.routine.parameters.columns),
             ("noise", self.noise, 0, MAX_NOISE),
             ("seed", self.seed, 0, (1 << 64) - 1),
         ):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hushsign.capture.config import Config
+from hushsign.capture.errors import InputError
 from hushsign.capture.fields import Bytes, Octets, Residues, Values, pack
 from hushsign.capture.parameters import PARAMETERS, N
 from hushsign.capture.shares import split_key
@@ -67,6 +68,14 @@ class Product(Routine):
     name = "attack-product"
     profiles = ("plain",)
     columns = 2
+
+    def __init__(self, config: Config) -> None:
+        if config.set == 44 or config.chip.cpu == "cortex-m3":
+            raise InputError(
+                f"cpa models the paired NTT, but {config} multiplies sparsely: "
+                "use the attack template, or ML-DSA-65 or 87 on a Cortex-M4"
+            )
+        super().__init__(config)
 
     def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
         head = split_key(self.config, attempts.key) + attempts.column.to_bytes(4, "little")

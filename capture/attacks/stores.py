@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -65,13 +65,12 @@ class StoredSource:
     """A campaign that was cut short offers the columns that it completed, or else began."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
         if not _store_of(path, 0).is_dir():
             raise InputError(f"{path} is not an attack campaign, or has no trace of its target")
         profiling = read_store(_store_of(path, PROFILING))
         try:
             stored = dict(profiling.metadata["plan"])
-            plan = Plan(**stored | {"config": Config(**stored["config"])})
+            plan = Plan(config=Config(**stored.pop("config")), **stored)
             public_key = profiling.metadata["public_key"]
         except (KeyError, TypeError) as error:
             raise InputError(f"{path} does not say how it was made: {error}") from error
@@ -82,6 +81,11 @@ class StoredSource:
             for part in plan.columns
             if _store_of(path, part).is_dir()
         }
+        public = plan.routine.public(plan.attempts(0, range(1))[0])
+        self._known = {
+            part: _open_known(_store_of(path, part), public, traces.shape[0])
+            for part, traces in self._traces.items()
+        }
         count, self.samples = self._traces[0].shape
         held = (
             part in self._traces and self._traces[part].shape[0] == count for part in plan.columns
@@ -90,18 +94,22 @@ class StoredSource:
         self.plan = replace(plan, traces=count, polynomials=min(polynomials, plan.polynomials))
 
     def read(self, part: int, rows: range, samples: Values) -> Iterator[Rows]:
-        group: Any = zarr.open_group(
-            LocalStore(_store_of(self._path, part), read_only=True), mode="r"
-        )
-        known = {name: array for name, array in group.arrays() if name not in _TRACE_ARRAYS}
+        known = self._known[part]
         for piece in pieces(rows):
             wanted = slice(piece.start, piece.stop)
-            data = {name: array[wanted] for name, array in known.items()}
-            tau = self.plan.routine.parameters.tau
-            if "challenge" not in data or (np.abs(data["challenge"]).sum(axis=1) != tau).any():
-                raise InputError(f"the challenges in {_store_of(self._path, part)} are damaged")
             traces = self._traces[part][wanted, samples[0] : samples[-1] + 1]
+            data = {name: array[wanted] for name, array in known.items()}
             yield Rows(traces.take(samples - samples[0], axis=1), data)
+
+
+def _open_known(store: Path, names: Iterable[str], rows: int) -> dict[str, Any]:
+    """Zarr would read a missing chunk as zeros, and the attack would merely fail."""
+    group = zarr.open_group(LocalStore(store, read_only=True), mode="r")
+    arrays = {name: array for name, array in group.arrays() if name not in _TRACE_ARRAYS}
+    for name in {*names, *arrays}:
+        if name not in arrays or arrays[name].nchunks_initialized * BLOCK < rows:
+            raise InputError(f"{store} is damaged: its array {name} is not complete")
+    return arrays
 
 
 def _store_of(path: Path, part: int) -> Path:
