@@ -51,8 +51,12 @@ def connect(firmware: Config | Firmware, *, erase: bool = False) -> Device[Hardw
     A chip that runs anything else is flashed only with `erase`.
     """
     firmware = real_firmware(firmware)
-    with ExitStack() as on_failure:
+    try:
         scope = Scope()
+    except HardwareError as error:
+        error.add_note("`hushsign doctor` checks the set-up")
+        raise
+    with ExitStack() as on_failure:
         on_failure.callback(scope.close)
         device = Device(HardwareBoard(firmware, scope))
         if erase or needs_flashing(device):

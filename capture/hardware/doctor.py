@@ -1,4 +1,4 @@
-"""Checks each link from the compiler to the ADC, and says how to mend the first broken one."""
+"""Checks each link from the compiler to the ADC, and says how to mend a broken one."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -101,11 +101,7 @@ class _Examination:
             return "libusb loads"
 
     def _scope(self) -> str:
-        try:
-            self.scope = Scope()
-        except HardwareError as error:
-            # Its advice is to run this very command.
-            raise HardwareError(str(error).removesuffix("; run `hushsign doctor`")) from error
+        self.scope = Scope()
         self._release = self._stack.enter_context(ExitStack())
         self._release.callback(self.scope.close)
         return f"{self.scope.name}, serial number {self.scope.serial_number}"

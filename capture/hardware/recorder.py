@@ -80,13 +80,13 @@ class Recorder:
     def adjust_gain(self, data: bytes, window: range) -> float:
         """Find the gain at which `window` takes about half the ADC's range; return that share."""
         lowest, highest = self.scope.model.gain_db
-        gain = min(max(self.scope.gain(), lowest), highest)
+        gain = self.scope.gain()
         for _ in range(_GAIN_STEPS):
             trace = self.trial(data, window).trace
             swing = self.scope.swing(trace)
             change = 20 * math.log10(_AIMED_SWING / max(swing, 0.01))
             change = _CLIPPED_STEP_DB if self.scope.is_clipped(trace) else change
-            wanted = min(max(gain + change, lowest), highest)
+            wanted = min(max(round(gain + change), lowest), highest)
             if _LOW_SWING <= swing <= _HIGH_SWING or wanted == gain:
                 break
             self.scope.set_gain(gain := wanted)

@@ -31,8 +31,8 @@ class Model(NamedTuple):
 
 
 MODELS = {
-    "ChipWhisperer Lite": Model(24_400, 10, (-6.5, 55.0), streams=False, husky=False),
-    "ChipWhisperer Pro": Model(96_000, 10, (-6.5, 55.0), streams=True, husky=False),
+    "ChipWhisperer Lite": Model(24_400, 10, (-6.5, 56.0), streams=False, husky=False),
+    "ChipWhisperer Pro": Model(96_000, 10, (-6.5, 56.0), streams=True, husky=False),
     "ChipWhisperer Husky": Model(131_070, 12, (-15.0, 65.0), streams=True, husky=True),
     "ChipWhisperer Husky Plus": Model(327_828, 12, (-15.0, 65.0), streams=True, husky=True),
 }
@@ -42,7 +42,7 @@ class Scope:
     """The attached scope, clocking the target. `driver` is chipwhisperer's own object."""
 
     def __init__(self) -> None:
-        with library_errors("cannot open a ChipWhisperer", "run `hushsign doctor`"):
+        with library_errors("cannot open a ChipWhisperer"):
             serial_number = os.environ.get(SERIAL_NUMBER_VARIABLE) or None
             self.driver: Any = import_chipwhisperer().scope(sn=serial_number)
         with ExitStack() as on_failure, library_errors("cannot set up the scope"):

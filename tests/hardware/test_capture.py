@@ -97,8 +97,8 @@ def test_the_gain_is_found_and_recorded(attach, run, model, amplitude):
         (0.01, "--gain 55", "clipped at 55"),
         (50, "", "clips even at"),
         (0, "", "no signal even at"),
-        (0.01, "--gain 99", "has -6.5 to 55 dB"),
-        (0.01, "--gain nan", "has -6.5 to 55 dB"),
+        (0.01, "--gain 99", "has -6.5 to 56 dB"),
+        (0.01, "--gain nan", "has -6.5 to 56 dB"),
         (0.01, "--stream", "Lite cannot stream"),
         (0.01, "--trigger sample-y", "only sign and keygen"),
         (0.01, "--noise 1", "emulated traces only"),
@@ -152,6 +152,18 @@ def test_the_default_signer_is_captured_with_keys_that_it_accepts(attach, tmp_pa
     assert "cycles 0 to 32,768 of" in stored["title"]
     assert "reading s1 and s2, key design" in stored["title"]
     assert any("leaks of y and w" in gap for gap in stored["not_covered"])
+
+
+def test_a_whole_operation_says_what_its_window_misses(attach, tmp_path):
+    rig = attach(PLAIN)
+    options = {"traces": 2, "hardware": True, "gain": 56, "trigger": "whole", "resume": True}
+    rig.amplitude, window = 0.001, range(40_000, 70_000)
+    for _ in range(2):
+        stored = hushsign.capture_traces("keygen", tmp_path / "s", PLAIN, window=window, **options)
+    assert read_store(tmp_path / "s").traces.shape == (2, 30_000)
+    assert "cycles 10,000 to 17,500 of" in stored["title"]
+    gaps = "; ".join(stored["not_covered"])
+    assert all(gap in gaps for gap in ("across the 2 runs", "opening of rho", "not captured"))
 
 
 @pytest.mark.parametrize(("name", "fixed_rnd"), [("z-check", False), ("sample-y", True)])

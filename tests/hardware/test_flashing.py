@@ -92,7 +92,7 @@ def test_an_absent_or_unsuitable_scope_is_refused(attach, monkeypatch):
     with pytest.raises(HardwareError, match="serial number another"):
         connect(PLAIN)
     rig.plugged = False
-    with pytest.raises(HardwareError, match=r"Is it connected\?; run `hushsign doctor`"):
+    with pytest.raises(HardwareError, match=r"Is it connected\?\n`hushsign doctor`"):
         connect(PLAIN)
 
 

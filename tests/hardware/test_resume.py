@@ -15,7 +15,8 @@ import zarr
 from zarr.storage import _local
 
 import hushsign
-from hushsign.capture.store import read_store
+from hushsign.capture.store import Tile, read_store
+from hushsign.capture.store_writer import create_store, fill_store
 
 OPTIONS = "sec-and --traces 1600 --noise 2"
 # Sends itself a signal once the n-th file that it watches is written, but not yet in place.
@@ -110,6 +111,12 @@ def test_only_the_same_capture_may_resume(run):
     assert "firmware_sha256 was 0" in run(line).err
     zarr.open_group("s").attrs["format_version"] = 2
     assert "format version 2" in run(line).err
+
+
+def test_traces_of_zeros_are_not_taken_for_lost_ones(tmp_path):
+    create_store(tmp_path / "s", np.zeros(4, np.uint8), 3, 2, {})
+    fill_store(tmp_path / "s", lambda first: [Tile(first, 0, np.zeros((4, 3), np.int16))])
+    assert read_store(tmp_path / "s").traces[:, :].tolist() == [[0] * 3] * 4
 
 
 def test_resume_leaves_other_folders_alone(run):
