@@ -42,10 +42,8 @@ bool hs_sec_exceeds(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason 
 void hs_sec_outside(hs_plane *outside, hs_arith_poly *x, uint32_t below, uint32_t above,
                     hs_masking *masking)
 {
-    HS_EACH_SHARE(i)
-    {
-        hs_share_scale(&x->share[i], 1, i == 0 ? (int32_t)below : 0, &masking->masks);
-    }
+    hs_share_scale(&x->share[0], 1, (int32_t)below, &masking->masks);
+    hs_leave_domain();
     hs_a2b(&masking->number, x, masking);
     hs_sec_above(outside, masking->number.bit, HS_Q_BITS, below + above, &masking->masks);
 }

@@ -23,7 +23,7 @@ bool hs_sec_exceeds(const hs_plane *x, unsigned bits, uint32_t bound, hs_reason 
                     hs_masking *masking);
 
 /* outside = not (-below <= x <= above mod q), for below + above < q.
- * Shares of x lie in (-2^29, 2^29) and are destroyed. Also draws what one A2B does. */
+ * Shares of x lie in [0, q) and are destroyed. Also draws what one A2B does. */
 void hs_sec_outside(hs_plane *outside, hs_arith_poly *x, uint32_t below, uint32_t above,
                     hs_masking *masking);
 
