@@ -2,7 +2,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 UV := build/bootstrap/bin/uv
 
-.PHONY: help setup demo test bench leakage faults lib lock
+.PHONY: help setup demo lab test bench leakage attacks faults lib lock
 
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 14
@@ -17,6 +17,9 @@ $(INSTALLED): pyproject.toml requirements.lock
 demo: setup ## sign, test for leakage and count cycles on the emulated board, into out/demo
 	@$(BIN)/python tools/demo.py out/demo
 
+lab: setup ## open the course in JupyterLab, which listens on this machine only
+	$(BIN)/jupyter-lab --ip=127.0.0.1 --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks
+
 test: setup ## run the tests; HUSHSIGN_VECTORS names the folder of published vectors
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
@@ -27,6 +30,9 @@ bench: setup ## measure the figures of docs/benchmarks.md again, and flag any th
 leakage: setup ## run every leakage test and its controls, and write docs/leakage-results.md
 	$(BIN)/hushsign leakage --out out/leakage --force
 	cp out/leakage/leakage-results.md docs/
+
+attacks: setup ## run the key-recovery attacks and their controls, and write docs/attacks.md
+	@$(BIN)/python tools/attacks.py docs/attacks.md
 
 faults: setup ## run the fault campaign and its control, and write the figures of docs/faults.md
 	@$(BIN)/python tools/faults.py docs/faults.md

@@ -1,6 +1,7 @@
 """Success rate against traces, beside what each signer costs."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from os import PathLike
 
 import numpy as np
@@ -9,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from hushsign.analysis.attacks.result import AttackResult
+from hushsign.analysis.attacks.result import AttackResult, needed
 from hushsign.analysis.plot import InlineFigure
 
 _MEASURED = {"marker": "o", "markersize": 4, "linewidth": 1.4}
 _EXTRAPOLATED = {**_MEASURED, "linestyle": "--", "markerfacecolor": "white", "linewidth": 1}
+_MARKERS = "ov^sDP"
 _COLOURS = ("#d55e00", "#e69f00", "#cc79a7", "#0072b2", "#009e73", "#333333")
 
 
@@ -26,15 +28,17 @@ def plot_attacks(
     """A curve for each result. `cycles`, under the same names, adds a panel of bars."""
     figure = InlineFigure(figsize=(11 if cycles else 8, 4.6), dpi=110, layout="constrained")
     grid = figure.add_gridspec(1, 2, width_ratios=(3.2, 1)) if cycles else figure.add_gridspec(1, 1)
-    colours = {name: _COLOURS[index % len(_COLOURS)] for index, name in enumerate(results)}
+    colours = dict(zip(results, cycle(_COLOURS)))
     axes = figure.add_subplot(grid[0])
-    for name, result in results.items():
-        scale = np.array([1, result.s1.size])
+    for (name, result), marker in zip(results.items(), cycle(_MARKERS)):
+        scale, style = np.array([1, result.s1.size]), {"color": colours[name], "marker": marker}
         if result.extrapolated:
-            forecast = np.array([result.measured[-1], *result.extrapolated]) / scale
-            axes.add_line(Line2D(*forecast.T, color=colours[name])).set(**_EXTRAPOLATED)
-        curve = Line2D(*(np.array(result.measured) / scale).T, color=colours[name])
-        axes.add_line(curve).set(label=None if cycles else name, **_MEASURED)
+            last = needed(result.extrapolated, result.s1.size) or np.inf
+            ahead = [point for point in result.extrapolated if point.traces <= last]
+            forecast = np.array([result.measured[-1], *ahead]) / scale
+            axes.add_line(Line2D(*forecast.T)).set(**_EXTRAPOLATED | style)
+        curve = Line2D(*(np.array(result.measured) / scale).T)
+        axes.add_line(curve).set(label=None if cycles else name, **_MEASURED | style)
     chance = next(iter(results.values())).chance
     axes.axhline(chance, color="grey", linestyle=":", linewidth=1, label="guessing")
     axes.add_line(Line2D([], [], color="grey")).set(label="measured", **_MEASURED)

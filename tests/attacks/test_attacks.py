@@ -1,0 +1,141 @@
+"""Each attack on the real firmware, beside a control that must fail."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import zarr
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PublicKey
+
+import hushsign
+from hushsign import Config
+from hushsign.analysis.errors import AnalysisError
+from hushsign.capture.errors import InputError
+from hushsign.cli.main import main
+
+# Guessing gets 1 in 9 right, with a standard error of 0.02 on one polynomial.
+CHANCE_LIMIT = 0.22
+
+
+def assert_forged(result):
+    verifier = MLDSA65PublicKey.from_public_bytes(result.public_key)
+    verifier.verify(result.forgery, result.message)
+    with pytest.raises(InvalidSignature):
+        verifier.verify(result.forgery, result.message + b".")
+
+
+def assert_failed(result):
+    assert result.success_rate < CHANCE_LIMIT
+    assert not result.recovered
+    assert result.forgery is None
+    assert "does not show that the firmware is secure" in str(result)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("attack") / "y of plain"
+    hushsign.capture_attack("template", path, traces=64, profiling_traces=256, noise=1)
+    return path
+
+
+def test_cpa_recovers_s1_from_plain_and_forges():
+    result = hushsign.attack("cpa", traces=256, profiling_traces=128, noise=1)
+    assert result.s1.shape == (5, 256)
+    assert_forged(result)
+    assert result.measured[0].right < result.s1.size / 2
+
+
+def test_cpa_fails_with_wrong_challenges():
+    options = {"traces": 256, "profiling_traces": 128, "noise": 1, "polynomials": 1}
+    assert_failed(hushsign.attack("cpa", wrong_challenges=True, **options))
+
+
+def test_templates_see_through_the_shuffle_of_leveled():
+    config, options = Config(profile="leveled"), {"traces": 64, "polynomials": 1}
+    result = hushsign.attack("template", config, **options)
+    assert result.recovered
+    assert result.forgery is None
+    assert_failed(hushsign.attack("template", config, wrong_challenges=True, **options))
+
+
+def test_two_shares_fall_at_order_two_and_not_at_order_one():
+    options = {"traces": 8192, "polynomials": 1, "noise": 1, "profiling_traces": 512}
+    assert hushsign.attack("higher-order", **options).recovered
+    control = hushsign.attack("higher-order", order=1, **options)
+    assert_failed(control)
+    assert not control.extrapolated
+
+
+def test_a_stored_campaign_gives_the_key_and_holds_nothing_secret_about_it(folder):
+    assert_forged(hushsign.attack(folder))
+    stored = zarr.open_group(folder / "column-3", mode="r")
+    assert set(stored.array_keys()) == {"traces", "labels", "challenge", "z"}
+    assert_failed(hushsign.attack(folder, wrong_challenges=True, polynomials=1))
+
+
+def test_the_attack_reads_the_stored_public_data(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    z = zarr.open_group(copy / "column-0", mode="r+")["z"]
+    z[...] = np.roll(z[...], 1, axis=0)
+    assert_failed(hushsign.attack(copy, polynomials=1))
+
+
+def test_inverted_and_shifted_traces_work_as_well(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    for part in ("profiling", "column-0"):
+        traces = zarr.open_group(copy / part, mode="r+")["traces"]
+        traces[...] = 512 - 3 * np.roll(traces[...], 5, axis=1)
+    assert hushsign.attack(copy, polynomials=1).recovered
+
+
+def test_a_damaged_campaign_offers_what_is_whole_or_names_the_damage(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    zarr.open_group(copy / "column-2", mode="r+").attrs["captured"] = 32
+    assert hushsign.attack(copy, traces=2).s1.shape == (2, 256)
+    shutil.rmtree(copy / "column-0/challenge/c")
+    with pytest.raises(InputError, match="challenge is not complete"):
+        hushsign.attack(copy)
+    shutil.rmtree(copy / "column-0")
+    with pytest.raises(InputError, match="no trace of its target"):
+        hushsign.attack(copy)
+
+
+def test_the_command_exits_with_one_for_a_recovered_key(folder, tmp_path, capsys):
+    plot, command = tmp_path / "rate.svg", ["attack", str(folder), "--polynomials", "1"]
+    assert main([*command, "--json", "--plot", str(plot)]) == 1
+    assert json.loads(capsys.readouterr().out)["success_rate"] == 1
+    assert plot.stat().st_size
+    assert main([*command, "--traces", "2"]) == 0
+    assert "The attack failed" in capsys.readouterr().out
+    assert main(["attack", "template", "--out", str(folder)]) == 2
+    assert "already exists" in capsys.readouterr().err
+
+
+def test_templates_need_no_noise_and_refuse_too_much():
+    options = {"traces": 32, "profiling_traces": 128, "polynomials": 1}
+    assert hushsign.attack("template", noise=0, **options).recovered
+    with pytest.raises(AnalysisError, match="profiling traces"):
+        hushsign.attack("template", noise=1000, **options)
+
+
+@pytest.mark.parametrize(
+    ("source", "arguments", "cause"),
+    [
+        ("dpa", {}, "neither a folder nor one of the attacks"),
+        ("cpa", {"config": Config(profile="masked")}, "for the profile plain"),
+        ("cpa", {"config": Config(44, profile="plain")}, "multiplies sparsely"),
+        ("cpa", {"traces": 1}, "trace count"),
+        ("template", {"traces": 10**6}, "at most 4,096"),
+        ("cpa", {"noise": float("nan")}, "noise"),
+        ("cpa", {"noise": 1, "hardware": True}, "emulated traces only"),
+        ("cpa", {"polynomials": 6}, "1 to 5"),
+        ("higher-order", {"order": 3}, "at most 2"),
+        (None, {"noise": 1}, "already recorded"),
+        (None, {"traces": 65}, "holds 64 traces"),
+    ],
+)
+def test_bad_requests_name_their_cause(folder, source, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        hushsign.attack(source or folder, **arguments)
