@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> Exit:
     for row, result in zip(rows, outcomes, strict=True):
         results[row.name] = result
         peak = f"max |t| {float(result['max_t']):.1f}" if "max_t" in result else ""
-        line = f"{row.name:45}{result['outcome']:15}{peak:16}{result['seconds']:5.0f} s"
+        line = f"{row.name:45}{result['outcome']:22}{peak:16}{result['seconds']:5.0f} s"
         wrong = f"WRONG {line}\n      expected {row.expected}. {result['detail']}"
         line = f"ok    {line}" if as_expected(result) else wrong
         print(line, file=sys.stderr if args.json else sys.stdout, flush=True)
