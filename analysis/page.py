@@ -33,7 +33,6 @@ def render_page(report: Report, setup: Mapping[str, object], roots: Sequence[Pat
     """`setup` is listed as given. Source files with relative names are sought in `roots`."""
     image = BytesIO()
     report.plot().savefig(image, format="png")
-    leaks = report.leaks[:_LEAKS_SHOWN]
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -42,8 +41,8 @@ def render_page(report: Report, setup: Mapping[str, object], roots: Sequence[Pat
         report=report,
         setup=setup,
         plot=b64encode(image.getvalue()).decode(),
-        leaks=leaks,
-        listings=list(_listings(leaks, roots)),
+        leaks=report.leaks[:_LEAKS_SHOWN],
+        listings=list(_listings(report.leaks, roots)),
         notes_per_line=_NOTES_PER_LINE,
     )
 

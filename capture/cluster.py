@@ -18,6 +18,7 @@ from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import PowerSums
 from hushsign.capture.store import Tile
 
+RELEASE = version("hushsign")
 WAIT_SECONDS = 15
 # Enough to even out slow workers and to lose little with a dead one, yet few sums to send back.
 _TASKS_PER_THREAD = 4
@@ -80,12 +81,11 @@ def open_cluster(address: str | None) -> Iterator[Cluster | None]:
 
 
 def _require_same_release(client: Any) -> None:
-    ours = version("hushsign")
     for worker, theirs in client.run(version, "hushsign", on_error="return").items():
         # A worker that has just died is no obstacle.
-        if theirs != ours and not isinstance(theirs, OSError):
+        if theirs != RELEASE and not isinstance(theirs, OSError):
             found = f"hushsign {theirs}" if isinstance(theirs, str) else "no hushsign"
-            raise HushsignError(f"the worker {worker} has {found}; install {ours} there")
+            raise HushsignError(f"the worker {worker} has {found}; install {RELEASE} there")
 
 
 class ClusterCampaign(EmulatedCampaign):

@@ -47,7 +47,7 @@ def run_tool(command: list[str], directory: Path, product: object) -> str:
         check=False,
     )
     if result.returncode != 0:
-        cause = re.search(r"^.*(error|undefined|\*\*\*).*$", result.stdout, re.M | re.I)
+        cause = re.search(r"^.*(error|undefined|not defined|\*\*\*).*$", result.stdout, re.M | re.I)
         summary = cause[0] if cause else f"{tool} exited with status {result.returncode}"
         raise BuildError(f"cannot build {product}: {summary}", result.stdout)
     return result.stdout

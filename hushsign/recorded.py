@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scalib.config import Config as ScalibConfig
 from tqdm import tqdm
 
 from hushsign.analysis.report import Report
@@ -33,22 +34,33 @@ _BATCHES_PER_TASK = 8
 _STATED_ELSEWHERE = ("title", "traces", "captured", "window", "not_covered", "format_version")
 
 
-@dataclass(frozen=True, kw_only=True)
 class _ReadAhead(ArrayTraces):
-    """Decompresses the next batch while the last is in use, and counts samples on `bar`."""
+    """Decompresses the next batch while the last is in use."""
+
+    def batches(self, window: range) -> Iterator[Batch]:
+        def read(top: int) -> Batch:
+            return np.asarray(self.traces[top : top + height, window.start : window.stop])
+
+        height = batch_height(self.traces, len(window))
+        return in_order(read, range(0, self.labels.size, height), 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Counted(_ReadAhead):
+    """Counts the samples on `bar` as they are used."""
 
     bar: "tqdm[Any]"
 
     def batches(self, window: range) -> Iterator[Batch]:
         # Some tests need more passes than one.
         self.bar.total = max(self.bar.total, self.bar.n + self.labels.size * len(window))
-        for batch in _read(self.traces, window):
+        for batch in super().batches(window):
             yield batch
             self.bar.update(batch.size)
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Summed(_ReadAhead):
+class _Summed(_Counted):
     """For a first-order test of integers: `spread` shares out the rows, and sums merge exactly."""
 
     spread: Callable[..., Iterable[NDArray[np.int64]]]
@@ -75,12 +87,10 @@ def _sum_task(
     return sum_rows(traces, columns, *task, count)
 
 
-def _read(traces: Rows, window: range) -> Iterator[Batch]:
-    def read(top: int) -> Batch:
-        return np.asarray(traces[top : top + height, window.start : window.stop])
-
-    height = batch_height(traces, len(window))
-    return in_order(read, range(0, traces.shape[0], height), 1)
+def _window_task(work: Callable[[range], Any], window: range) -> Any:
+    """SCALib has no settings in a thread that a worker started."""
+    with ScalibConfig(n_threads=1, show_progress=False).activate():
+        return work(window)
 
 
 def assess_recording(
@@ -122,17 +132,18 @@ def assess_recording(
     with progress(wanted * len(window), "samples") as bar:
 
         def on_cluster(work: Callable[[range], Any], parts: list[range]) -> Iterator[Any]:
-            for part, result in zip(parts, spread(work, parts), strict=True):
+            results = spread(partial(_window_task, work), parts)
+            for part, result in zip(parts, results, strict=True):
                 bar.update(wanted * len(part))
                 yield result
 
         if order == 1 and can_sum(rows):
             report = test(_Summed(rows, labels, recording.sites, bar=bar, spread=spread))
         elif cluster:
-            report = test(ArrayTraces(rows, labels, recording.sites), map_windows=on_cluster)
+            report = test(_ReadAhead(rows, labels, recording.sites), map_windows=on_cluster)
         else:
-            report = test(_ReadAhead(rows, labels, recording.sites, bar=bar))
-    setup = {"source": path, "sample type": rows.dtype, **recording.metadata}
+            report = test(_Counted(rows, labels, recording.sites, bar=bar))
+    setup = {"sample type": rows.dtype, **recording.metadata}
     return replace(report, setup=describe_setup(setup))
 
 
@@ -175,7 +186,7 @@ def export_traces(
         itemsize = trs_coding(dtype).size if outputs == [out] else dtype.itemsize
         check_space(out.parent, shape[0] * shape[1] * itemsize, f"the traces of {path}")
         bar = stack.enter_context(progress(shape[0] * shape[1], "samples"))
-        batches = _ReadAhead(traces.traces, traces.labels, bar=bar).batches(window)
+        batches = _Counted(traces.traces, traces.labels, bar=bar).batches(window)
         if outputs == [out]:
             destination = Path(os.path.realpath(out))
             scratch = tempfile.TemporaryDirectory(prefix=".hushsign-", dir=destination.parent)
