@@ -160,6 +160,8 @@ def test_the_dwt_count_is_the_time_that_the_trigger_was_high(signer):
     config, machine = signer.config, signer.board.machine
     mu = representative(PRIVATE_KEY[64:128], bytes(2))
     data = split_key(config, PRIVATE_KEY) + mu + split(bytes(32), config.shares)
+    if config.profile == "hardened":
+        data += PUBLIC_KEY[32:]
     with machine.profile(["hushsign_sign_mu"]) as profile:
         assert signer.run("sign", data) == reference(b"")
     (call,) = profile.calls
