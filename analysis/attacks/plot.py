@@ -14,7 +14,7 @@ from hushsign.analysis.attacks.result import AttackResult, needed
 from hushsign.analysis.plot import InlineFigure
 
 _MEASURED = {"marker": "o", "markersize": 4, "linewidth": 1.4}
-_EXTRAPOLATED = {**_MEASURED, "linestyle": "--", "markerfacecolor": "white", "linewidth": 1}
+_EXTRAPOLATED = {"marker": "o", "markersize": 8, "linestyle": "--", "markerfacecolor": "none"}
 _MARKERS = "ov^sDP"
 _COLOURS = ("#d55e00", "#e69f00", "#cc79a7", "#0072b2", "#009e73", "#333333")
 
@@ -36,7 +36,8 @@ def plot_attacks(
             last = needed(result.extrapolated, result.s1.size) or np.inf
             ahead = [point for point in result.extrapolated if point.traces <= last]
             forecast = np.array([result.measured[-1], *ahead]) / scale
-            axes.add_line(Line2D(*forecast.T)).set(**_EXTRAPOLATED | style)
+            line = Line2D(*forecast.T, markevery=slice(1, None))
+            axes.add_line(line).set(**_EXTRAPOLATED | style)
         curve = Line2D(*(np.array(result.measured) / scale).T)
         axes.add_line(curve).set(label=None if cycles else name, **_MEASURED | style)
     chance = next(iter(results.values())).chance
