@@ -21,6 +21,7 @@ Estimate = tuple[Floats, Floats]
 
 # Below every threshold.
 _RECHECKED_T = 4
+_LARGEST_EXPONENT = 1023
 
 # The groups behind each class: in all traces, in the first set, in the second set.
 SELECTIONS = (((0, 2, 4), (1, 3, 5)), ((0,), (1,)), ((2,), (3,)))
@@ -148,10 +149,11 @@ def t_from_traces(
         for batch, members in _scaled_batches(traces, groups, window, survey, again):
             for group in np.unique(members):
                 rows = batch[members == group]
-                power = np.ones_like(rows)
-                for total in sums[group]:
-                    power *= rows
-                    total += power.sum(axis=0)
+                sums[group, 0] += rows.sum(axis=0)
+                lower = rows
+                for power in range(1, 2 * order):
+                    lower = lower * rows if power > 1 else rows
+                    sums[group, power] += np.einsum("ij,ij->j", lower, rows)
         t[..., again] = t_from_sums(np.bincount(groups, minlength=GROUPS), sums)
     return t, survey
 
@@ -170,9 +172,11 @@ def _scaled_batches(
 ) -> Iterator[tuple[Floats, NDArray[np.uint8]]]:
     """Yield `columns` less a typical value, scaled by a power of two so that no power overflows."""
     _, exponent = np.frexp(survey.high[columns] / 2 - survey.low[columns] / 2)
+    scale = np.ldexp(1.0, np.minimum(-exponent, _LARGEST_EXPONENT))
     origin = None
     for batch, members in grouped_batches(traces, groups, window):
-        values = np.ldexp(batch[:, columns].astype(np.float64), -exponent)
+        chosen = batch if columns.size == len(window) else batch.take(columns, axis=1)
+        values = np.multiply(chosen, scale, dtype=np.float64, order="C")
         if origin is None:
             origin = np.quantile(values[:15], 0.5, axis=0, method="lower")
         values -= origin

@@ -53,7 +53,7 @@ class _Counted(_ReadAhead):
 
     def batches(self, window: range) -> Iterator[Batch]:
         # Some tests need more passes than one.
-        self.bar.total = max(self.bar.total, self.bar.n + self.labels.size * len(window))
+        self.bar.total = max(self.bar.total or 0, self.bar.n + self.labels.size * len(window))
         for batch in super().batches(window):
             yield batch
             self.bar.update(batch.size)
@@ -137,7 +137,7 @@ def assess_recording(
                 bar.update(wanted * len(part))
                 yield result
 
-        if order == 1 and can_sum(rows):
+        if order == 1 and can_sum(whole.traces):
             report = test(_Summed(rows, labels, recording.sites, bar=bar, spread=spread))
         elif cluster:
             report = test(_ReadAhead(rows, labels, recording.sites), map_windows=on_cluster)

@@ -73,14 +73,14 @@ def _archive(path: Path, scratch: Path) -> Arrays:
             with zipfile.ZipFile(path) as archive:
                 check_space(scratch, archive.getinfo(member).file_size, f"the arrays of {path}")
                 unpacked = archive.extract(member, scratch)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise InputError(f"{member} in {path} is damaged: {error}") from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+            raise InputError(f"cannot unpack {member} from {path}: {error}") from error
         return npy_rows(Path(unpacked), f"{member} in {path}")
 
     try:
         with zipfile.ZipFile(path) as archive:
             members = [name for name in archive.namelist() if name.endswith(".npy")]
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is a truncated or damaged .npz archive: {error}") from error
     return {name.removesuffix(".npy"): partial(unpack, name) for name in members}
 
@@ -105,7 +105,7 @@ def _trace_set(path: Path) -> Arrays:
     """trsfile reads the header. Each trace is then a title, its parameters and its samples."""
     try:
         engine = TrsEngine(path, "r", ignore_unknown_tags=True)
-    except (OSError, IndexError, ValueError, TypeError, struct.error) as error:
+    except (OSError, IndexError, ValueError, TypeError, OverflowError, struct.error) as error:
         raise InputError(f"{path} is a truncated or damaged .trs file: {error}") from error
     engine.close()
     header = engine.headers
@@ -134,7 +134,7 @@ def _project(path: Path) -> Arrays:
         index = _section(path, "Trace Management")
         for key, value in index.items():
             number = re.fullmatch(r"tracefile(\d+)", key)
-            if number and index.getboolean(f"enabled{number[1]}", True):
+            if number and index.get(f"enabled{number[1]}", "True") == "True":
                 description = path.parent / value.strip('"').replace("\\", "/")
                 segment = _section(description, "Trace Config")
                 if count := int(segment["numTraces"]):

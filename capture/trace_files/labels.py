@@ -111,7 +111,7 @@ def _text_labels(file: Path) -> NDArray[np.uint8]:
         if len(words) > 1 and len(rows) > 1:
             raise InputError(f"{file}, line {at}: expected one label, found {len(words)} columns")
         for word in words:
-            digit = re.fullmatch(r"([01])(\.0*(e\+00)?)?", word)
+            digit = re.fullmatch(r"([01])(\.0*)?(e\+?0+)?", word)
             if not digit and word not in ("true", "false"):
                 raise InputError(f"{file}, line {at}: a label is 0 or 1, not {word[:20]!r}")
             labels.append(int(digit[1]) if digit else word == "true")

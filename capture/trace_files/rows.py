@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, Protocol
 
 import h5py
@@ -92,9 +93,11 @@ def npy_rows(path: Path, name: str) -> MappedRows:
             short = layout.read_magic(stream) == (1, 0)
             read_header = layout.read_array_header_1_0 if short else layout.read_array_header_2_0
             shape, by_column, dtype = read_header(stream)
-        except ValueError as error:
+        except (ValueError, SyntaxError, TokenError) as error:
             raise InputError(f"cannot read {name} as an .npy file: {error}") from error
         offset = stream.tell()
+    if min(shape, default=0) < 0:
+        raise InputError(f"{name} is damaged: it claims the shape {shape}")
     if dtype.hasobject:
         raise InputError(
             f"{name} holds pickled Python objects, which could run code and are never loaded; "

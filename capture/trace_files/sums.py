@@ -35,7 +35,7 @@ def sum_rows(
     for first in range(0, groups.size, height):
         members, top = groups[first : first + height], first_row + first
         batch = traces[top : top + members.size, columns.start : columns.stop]
-        batch = np.require(batch, np.int16, "CA")
+        batch = np.require(batch, np.int16, ["C", "A"])
         if batch.shape != (members.size, len(columns)):
             raise ValueError(f"the traces end before trace {top + members.size:,}")
         for group, (total, squares) in enumerate(sums):

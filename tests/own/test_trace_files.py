@@ -132,7 +132,7 @@ def test_labels_come_from_a_column_or_any_named_array(traces, labels, plaintexts
     [
         ("", "0 1", "\n"),
         ('\ufeff"Label"\r\n', "FALSE TRUE", ";\r\n\r\n"),
-        ("", "0.000000000000000000e+00 1.000000000000000000e+00", "\n"),
+        ("", "0E+00 1.000000000000000000e+00", "\n"),
         ("", "0 1", ", "),
     ],
 )
@@ -171,6 +171,22 @@ def test_a_file_cut_anywhere_is_refused_in_one_line(run, name, traces, labels):
         status, _, err = run("tvla", name)
         assert (status, err.count("\n"), name in err) == (2, 1, True), err
         assert size < 1000 or "truncated" in err
+
+
+@pytest.mark.parametrize("name", ["a b.npy", "a b.npz", "a b.trs"])
+def test_a_damaged_header_is_read_or_refused_but_never_crashes(name, traces, labels):
+    SAVERS[name](name, traces.astype("i2"), labels)
+    content, refused = Path(name).read_bytes(), 0
+    for place in (*range(80), *range(-80, 0, 2)):
+        damaged = bytearray(content)
+        damaged[place] ^= 0x88 if place % 2 else 0x01
+        Path(name).write_bytes(damaged)
+        try:
+            with open_recording(Path(name)) as recording:
+                assert len(recording.traces[:, :]) == ROWS
+        except hushsign.HushsignError:
+            refused += 1
+    assert refused > 5
 
 
 class Trap:
