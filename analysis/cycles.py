@@ -21,7 +21,7 @@ STEPS = {
     "Fault checks": ("hs_response_repeats", "hs_verifies_strictly"),
 }
 OTHER = "Other"
-_STEP_OF = {function: step for step, functions in STEPS.items() for function in functions}
+STEP_OF = {function: step for step, functions in STEPS.items() for function in functions}
 
 # Each works on one polynomial or one Keccak state. A profile has only some of them.
 ROUTINES = {
@@ -39,7 +39,7 @@ ROUTINES = {
     "r0 and its bound check": R0_CHECK,
     "z and its bound check": Z_CHECK,
 }
-WATCHED = tuple({*_STEP_OF, *ROUTINES.values()})
+WATCHED = tuple({*STEP_OF, *ROUTINES.values()})
 
 
 class Call(Protocol):
@@ -63,8 +63,8 @@ def breakdown(total: int, calls: Sequence[Call]) -> dict[str, int]:
     steps = dict.fromkeys(STEPS, 0)
     counted_until = 0
     for call in calls:
-        if call.function in _STEP_OF and call.start >= counted_until:
-            steps[_STEP_OF[call.function]] += call.end - call.start
+        if call.function in STEP_OF and call.start >= counted_until:
+            steps[STEP_OF[call.function]] += call.end - call.start
             counted_until = call.end
     return steps | {OTHER: total - sum(steps.values())}
 

@@ -10,6 +10,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from hushsign.analysis.cycles_measurement import Measurement
 from hushsign.analysis.cycles_report import Benchmark
+from hushsign.analysis.plot import InlineFigure
 
 _MILLION = 1e6
 _RAREST = 1e-3
@@ -21,7 +22,7 @@ def plot_cycles(
     """Totals, and the steps where known, by share count; saved if a destination is given."""
     first = benchmark.measurements[0]
     panels = [_draw_totals, _draw_steps] if first.breakdown else [_draw_totals]
-    figure = Figure(figsize=(6 * len(panels), 4.4), dpi=130, layout="constrained")
+    figure = InlineFigure(figsize=(6 * len(panels), 4.4), dpi=130, layout="constrained")
     figure.suptitle(f"{benchmark.title}: cost against masking order")
     shares = [measurement.shares for measurement in benchmark.measurements]
     for index, draw in enumerate(panels):
@@ -39,7 +40,7 @@ def plot_latency(
     benchmark: Benchmark, destination: str | PathLike[str] | BinaryIO | None = None
 ) -> Figure:
     """The share of signatures that take longer than a cycle count: the model, and any sample."""
-    figure = Figure(figsize=(8, 4.8), dpi=130, layout="constrained")
+    figure = InlineFigure(figsize=(8, 4.8), dpi=130, layout="constrained")
     figure.suptitle(f"{benchmark.title}: latency of a signature")
     axes = figure.add_subplot()
     for index, measurement in enumerate(benchmark.measurements):

@@ -22,5 +22,6 @@ from .signing import keygen as keygen
 from .signing import open_device as open_device
 from .signing import sign as sign
 from .signing import verify as verify
+from .single_trace import record_trace as record_trace
 from .timing import bench as bench
 from .timing_elf import bench_elf as bench_elf

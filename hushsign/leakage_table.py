@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from typing import Any
@@ -75,7 +75,8 @@ def _test_snr(row: Row, seed: int, workers: int) -> Result:
         "detail": f"peak SNR {in_order.snr:.3g} in order, {shuffled.snr:.2g} shuffled",
         "noise": NOISE,
         "peaks": {
-            name: asdict(peak) | {"error": peak.error, "site": peak.site._asdict()}
+            name: {key: value for key, value in vars(peak).items() if key != "curve"}
+            | {"error": peak.error, "site": peak.site._asdict()}
             for name, peak in (("masked", in_order), (row.config.profile, shuffled))
         },
     }

@@ -4,11 +4,12 @@
 >>> in_order.snr / shuffled.snr
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from hushsign.analysis.snr import snr, snr_from_sums
+from hushsign.analysis.traces import Floats
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
@@ -32,6 +33,8 @@ class Peak:
     samples: int
     site: Site
     traces: int
+    curve: Floats = field(repr=False, compare=False)
+    """The SNR of every sample, in the campaign that found this one."""
 
     @property
     def error(self) -> float:
@@ -70,8 +73,9 @@ def ntt_snr(
         for each in (seed, seed ^ 1)
     )
     sums = np.concatenate(list(search.power_sums(search.labels, 2, range(search.samples))), axis=2)
-    sample = int(snr_from_sums(np.bincount(search.labels), sums, noise).argmax())
+    curve = snr_from_sums(np.bincount(search.labels), sums, noise)
+    sample = int(curve.argmax())
     tiles = measure.tiles(range(sample, sample + 1), noise)
     (value,) = snr((tile.values for tile in tiles), measure.labels)
     (number,) = measure.sites.numbers(np.array([sample])).tolist()
-    return Peak(float(value), sample, measure.samples, measure.sites.site(number), traces)
+    return Peak(float(value), sample, measure.samples, measure.sites.site(number), traces, curve)

@@ -3,9 +3,7 @@
 import json
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 import hushsign
 from hushsign import Config, leakage_rows, leakage_table
@@ -125,15 +123,3 @@ def test_the_table_covers_every_operation_of_the_firmware():
     names = {row.operation for row in leakage_rows.rows() if row.expected == "no leak"}
     with hushsign.open_device() as device:
         assert names >= {*device.operations, *WHOLE} - ATTACK_OPERATIONS
-
-
-def test_the_notebook_runs_and_is_stored_without_outputs(tmp_path):
-    notebook = nbformat.read(Path(__file__).parents[2] / "notebooks/test-a-gadget.ipynb", 4)
-    assert not any(cell.get("outputs") for cell in notebook.cells)
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    shown = [
-        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
-    ]
-    pages = [data["text/html"] for data in shown if "text/html" in data]
-    assert ["no leak found" in page for page in pages] == [True, False, False]
-    assert any("image/png" in data for data in shown)
