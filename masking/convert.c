@@ -4,6 +4,7 @@
 #include "masking/sharewise.h"
 #include "masking/slice.h"
 #include "masking/small.h"
+#include "order.h"
 
 enum {
     LAST_SHARE = HS_SHARES - 1,
@@ -134,6 +135,6 @@ void hs_b2a_small(hs_small_poly *out, uint8_t top, const hs_plane *x, unsigned b
     add_to_masks(x, bits, HS_SMALL_BITS, masking);
     gather_last_share(HS_SMALL_BITS, masking);
     hs_unslice_small(&out->share[LAST_SHARE], sum, LAST_SHARE, masks);
-    hs_small_subtract_from(&out->share[LAST_SHARE], top);
+    hs_small_subtract_from(&out->share[LAST_SHARE], top, hs_order(masks, HS_SMALL_WORDS));
     hs_leave_domain();
 }

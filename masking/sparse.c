@@ -24,7 +24,7 @@ void hs_sparse_multiply(hs_small_poly parts[HS_PARTS], const hs_sparse *c, const
 {
     for (unsigned i = 0; i < HS_SHARES; i++) {
         hs_rotations *const rotations = (hs_rotations *)((uint8_t *)scratch + i * scratch_stride);
-        hs_small_rotations(rotations, &s->share[i]);
+        hs_small_rotations(rotations, &s->share[i], hs_order(masks, HS_SMALL_WORDS));
         hs_leave_domain();
         for (unsigned part = 0; part < HS_PARTS; part++) {
             const unsigned first = part * HS_PART_TERMS;
@@ -43,11 +43,16 @@ void hs_sparse_multiply(hs_small_poly parts[HS_PARTS], const hs_sparse *c, const
 
 void hs_renew_small(hs_small_poly *x, hs_masks *masks)
 {
+    enum {
+        ORDER_WORDS = HS_ORDER_WORDS(HS_SMALL_WORDS)
+    };
     for (unsigned i = 1; i < HS_SHARES; i++) {
-        const uint32_t *mask = hs_masks_draw(masks, HS_SMALL_WORDS);
-        hs_small_subtract(&x->share[0], mask);
+        /* One draw, since a second could refill the pool over the first. */
+        uint32_t *const mask = hs_masks_draw(masks, HS_SMALL_WORDS + 2 * ORDER_WORDS);
+        uint32_t *const orders = mask + HS_SMALL_WORDS;
+        hs_small_subtract(&x->share[0], mask, hs_order_from(orders, HS_SMALL_WORDS));
         hs_leave_domain();
-        hs_small_add(&x->share[i], mask);
+        hs_small_add(&x->share[i], mask, hs_order_from(orders + ORDER_WORDS, HS_SMALL_WORDS));
         hs_leave_domain();
     }
 }

@@ -34,7 +34,7 @@ __attribute__((noinline)) void hs_permute(uint32_t *memory, unsigned count)
 
 const uint8_t *hs_draw_permutation(hs_masks *masks, unsigned count)
 {
-    uint32_t *const memory = hs_masks_draw(masks, (count + 3) / 4 * 2);
+    uint32_t *const memory = hs_masks_draw(masks, HS_PERMUTATION_WORDS(count));
     hs_permute(memory, count);
     return (const uint8_t *)memory;
 }

@@ -10,8 +10,10 @@
  * Draws: 2 words for each 4 elements. */
 const uint8_t *hs_draw_permutation(hs_masks *masks, unsigned count);
 
-/* Turns the random words at `memory` into that permutation, in place. Its addresses depend on those
- * words: the constant-time check exempts this function, and the order that it leaves. */
+#define HS_PERMUTATION_WORDS(count) (((count) + 3) / 4 * 2)
+
+/* Turns that many random words at `memory` into that permutation, in place. Its addresses depend on
+ * those words: the constant-time check exempts this function, and the order that it leaves. */
 void hs_permute(uint32_t *memory, unsigned count);
 
 #endif

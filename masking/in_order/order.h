@@ -15,6 +15,16 @@ static inline const uint8_t *hs_order(hs_masks *masks, unsigned count)
     return NULL;
 }
 
+/* The same from HS_ORDER_WORDS(count) masks already drawn, for code that holds other masks. */
+#define HS_ORDER_WORDS(count) 0
+
+static inline const uint8_t *hs_order_from(const uint32_t *masks, unsigned count)
+{
+    (void)masks;
+    (void)count;
+    return NULL;
+}
+
 static inline unsigned hs_nth(const uint8_t *order, unsigned n)
 {
     (void)order;

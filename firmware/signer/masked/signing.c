@@ -8,6 +8,7 @@
 #include "masking/convert.h"
 #include "masking/sharewise.h"
 #include "masking/slice.h"
+#include "order.h"
 
 enum {
     R0_LIFT = (1 << HS_W0_BITS) - 2 * HS_GAMMA2
@@ -22,7 +23,8 @@ static hs_small_poly *convert_secret(hs_profile *profile, unsigned index)
     if (index < HS_L) {
         HS_EACH_SHARE(i)
         {
-            hs_small_subtract_from(&secret->share[i], 0);
+            hs_small_subtract_from(&secret->share[i], 0,
+                                   hs_order(&profile->masking.masks, HS_SMALL_WORDS));
         }
     }
     return secret;
