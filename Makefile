@@ -21,7 +21,7 @@ lab: setup ## open the course in JupyterLab, which listens on this machine only
 	$(BIN)/jupyter-lab --ip=127.0.0.1 --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks
 
 test: setup ## run the tests; HUSHSIGN_VECTORS names the folder of published vectors
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 bench: setup ## measure the figures of docs/benchmarks.md again, and flag any that grew
 	@$(BIN)/python -m tools.benchmarks $(if $(UPDATE),--update) docs/benchmarks.md out/bench

@@ -75,6 +75,7 @@ def start(configuration, tmp_path):
             *flags.split(),
             *folders,
             *sources,
+            "firmware/core/armv7m/entropy.S",
             "firmware/core/armv7m/wipe.S",
         ]
         subprocess.run([*command, "-o", elf], cwd=SOURCE_ROOT, check=True)

@@ -3,7 +3,6 @@
 import random
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_44
@@ -22,17 +21,8 @@ def serve(tmp_path_factory):
     """Feed bytes to a fresh target and return its frames, as (kind, payload)."""
     out = tmp_path_factory.mktemp("target")
     options = ["CPU=host", "SET=44", "PROFILE=plain", "SANITIZE=1", "EXTRA_CFLAGS=-O1"]
-    library = ["make", "-s", "-f", "firmware/lib.mk", *options, f"OUT={out}"]
-    subprocess.run(library, cwd=SOURCE_ROOT, check=True)
-    kernels = {"gadget_operations", "plain_operations"}
-    sources = [path for path in SOURCE_ROOT.glob("firmware/target/*.c") if path.stem not in kernels]
-    flags = ["-std=c11", "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-fno-strict-aliasing"]
-    flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    flags += ["-I.", "-Ifirmware", "-Ifirmware/signer/plain", "-Ifirmware/core/portable"]
-    flags += [f"-I{out}/include", "-o", out / "target"]
-    board = Path(__file__).with_name("host_board.c")
-    link = ["cc", *flags, *sources, board, out / "libhushsign.a"]
-    subprocess.run(link, cwd=SOURCE_ROOT, check=True)
+    make = ["make", "-s", "-f", "tests/board/host_target.mk", "host-target"]
+    subprocess.run([*make, *options, f"OUT={out}"], cwd=SOURCE_ROOT, check=True)
 
     def run(wire):
         result = subprocess.run([out / "target"], input=wire, capture_output=True, check=False)
