@@ -17,6 +17,7 @@ import numpy as np
 from hushsign.analysis.attacks.cpa import Cpa
 from hushsign.analysis.attacks.data import Array, Attack, Batch, Scheme
 from hushsign.analysis.attacks.higher_order import HigherOrderCpa, Moments
+from hushsign.analysis.attacks.integrated import IntegratedCpa
 from hushsign.analysis.attacks.result import AttackResult, Point
 from hushsign.analysis.attacks.template import TemplateAttack
 from hushsign.capture.attacks.forgery import forge
@@ -193,6 +194,8 @@ def _profile(source: Source, order: int | None) -> Attack:
         return Cpa(scheme, batch, s1[:2])
     if plan.attack == "template":
         return TemplateAttack(scheme, batch, s1[0])
+    if plan.config.profile == "hardened":
+        return IntegratedCpa(scheme, batch, order)
     return HigherOrderCpa(scheme, batch, order)
 
 

@@ -60,7 +60,7 @@ ATTACKS = (
     Run("template", "leveled", 2, 128, 5),
     TWO_SHARES,
     Run("higher-order", "masked", 3, 32_768, 1),
-    Run("higher-order", "hardened", 2, 65_536, 1),
+    Run("higher-order", "hardened", 2, 131_072, 1),
 )
 # Not in the plot, whose curves have equal noise.
 NOISIER = (
@@ -72,6 +72,8 @@ CONTROLS = (
     Run("template", "leveled", 2, 128, 1, wrong_challenges=True),
     Run("higher-order", "masked", 2, 8192, 1, order=1),
     Run("higher-order", "masked", 3, 8192, 1, order=2),
+    Run("higher-order", "hardened", 2, 8192, 1, order=1),
+    Run("higher-order", "hardened", 2, 8192, 1, wrong_challenges=True),
 )
 
 

@@ -19,7 +19,7 @@ class Batch(NamedTuple):
     """Traces and, by name, arrays with a row for each.
 
     Every batch has `challenge`, and those of the template attack `z`. Profiling adds a shuffled
-    routine's `order`, or a masked routine's byte `shares`.
+    routine's `order`, and a masked routine's byte `shares`.
     """
 
     traces: NDArray[np.int16]
@@ -38,6 +38,11 @@ class Scheme:
     def values(self) -> Array:
         """What a coefficient of s1 can be."""
         return np.arange(-self.eta, self.eta + 1)
+
+    @property
+    def part_terms(self) -> int:
+        """Terms of the challenge in each part; the last may have one fewer."""
+        return -(-self.tau // self.parts)
 
 
 class Evidence(Protocol):

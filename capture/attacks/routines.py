@@ -14,6 +14,8 @@ from hushsign.capture.parameters import PARAMETERS, N
 from hushsign.capture.shares import split_key
 
 _ROTATION_ROW_BYTES = 3 * N
+# The small pool has 280 masks, and the orders of one share take up to 62.
+_SHARES_IN_SMALL_POOL = 4
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,15 @@ class Shares(Routine):
     profiles = ("masked", "hardened")
     _BYTES = Residues(256, "u1")
 
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._shuffled = config.profile == "hardened"
+        if self._shuffled and config.memory == "small" and config.shares > _SHARES_IN_SMALL_POOL:
+            raise InputError(
+                f"profiling needs the orders of {config}, which overwrites them: "
+                f"use fast memory, or at most {_SHARES_IN_SMALL_POOL} shares"
+            )
+
     def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
         challenge = attempts.challenge
         rows, terms = len(challenge), np.nonzero(challenge)
@@ -124,12 +135,19 @@ class Shares(Routine):
         return np.hstack([shares, offsets.view(np.uint8)])
 
     def is_correct(self, attempts: Attempts, outputs: Bytes) -> bool:
-        parts = np.hsplit(outputs, self.parameters.challenge_parts)
+        parts = np.hsplit(self._split(outputs)[0], self.parameters.challenge_parts)
         total = sum(self._BYTES.decode(part, self.config.shares) for part in parts)
         return np.array_equal(total, self.parameters.beta - attempts.product)
 
     def revealed(self, attempts: Attempts, inputs: Bytes, outputs: Bytes) -> dict[str, Values]:
-        return {"shares": inputs[:, : self.config.shares * N].reshape(len(inputs), -1, N)}
+        shares = inputs[:, : self.config.shares * N].reshape(len(inputs), -1, N)
+        order = self._split(outputs)[1].reshape(len(outputs), self.config.shares, -1)
+        return {"shares": shares} | ({"order": order} if self._shuffled else {})
+
+    def _split(self, outputs: Bytes) -> list[Bytes]:
+        """The parts of the product, the order of each share's additions, and padding."""
+        sizes = [self.parameters.challenge_parts * N, self.parameters.tau]
+        return np.hsplit(outputs, self.config.shares * np.cumsum(sizes))
 
 
 ROUTINES: dict[str, type[Routine]] = {"cpa": Product, "template": Nonce, "higher-order": Shares}

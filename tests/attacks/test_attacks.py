@@ -68,6 +68,17 @@ def test_two_shares_fall_at_order_two_and_not_at_order_one():
     assert not control.extrapolated
 
 
+def test_integrating_over_the_shuffle_of_hardened_gives_part_of_s1():
+    config = Config(profile="hardened")
+    options = {"traces": 4096, "polynomials": 1, "noise": 1, "profiling_traces": 128}
+    result = hushsign.attack("higher-order", config, **options)
+    assert result.success_rate > 2 * CHANCE_LIMIT
+    assert not result.recovered
+    assert not result.extrapolated
+    assert "does not show that the firmware is secure" in str(result)
+    assert_failed(hushsign.attack("higher-order", config, order=1, **options))
+
+
 def test_a_stored_campaign_gives_the_key_and_holds_nothing_secret_about_it(folder):
     assert_forged(hushsign.attack(folder))
     stored = zarr.open_group(folder / "column-3", mode="r")
@@ -132,6 +143,7 @@ def test_templates_need_no_noise_and_refuse_too_much():
         ("cpa", {"noise": 1, "hardware": True}, "emulated traces only"),
         ("cpa", {"polynomials": 6}, "1 to 5"),
         ("higher-order", {"order": 3}, "at most 2"),
+        ("higher-order", {"config": Config(shares=5, memory="small")}, "at most 4 shares"),
         (None, {"noise": 1}, "already recorded"),
         (None, {"traces": 65}, "holds 64 traces"),
     ],

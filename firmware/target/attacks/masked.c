@@ -1,6 +1,7 @@
 /* The step of masked and hardened signing that the lab attacks. capture/attacks/routines.py mirrors
  * it. The host shares s afresh for each run, as the signer does before each product. */
 #include "masking/sparse.h"
+#include "order.h"
 #include "target/state.h"
 
 typedef struct {
@@ -9,23 +10,48 @@ typedef struct {
 } factors;
 
 typedef struct {
+    hs_small_poly parts[HS_PARTS];
+    uint8_t order[HS_SHARES][HS_TAU]; /* of each share's additions, for profiling */
+} product;
+
+typedef struct {
     hs_masks masks;
     hs_rotations rotations[HS_SHARES];
 } scratch;
 
 _Static_assert(sizeof(scratch) <= TARGET_SCRATCH_BYTES, "the workspace is too small");
 
+/* Orders replace the masks that make them, so this retraces the draws of hs_sparse_multiply.
+ * The host refuses a build whose pool is too small to hold them all. */
+static void copy_orders(product *out, const uint32_t *drawn)
+{
+    for (unsigned i = 0; i < HS_SHARES; i++) {
+        drawn += HS_ORDER_WORDS(HS_SMALL_WORDS);
+        for (unsigned part = 0; part < HS_PARTS; part++) {
+            const unsigned first = part * HS_PART_TERMS;
+            const unsigned terms = part == HS_PARTS - 1 ? HS_TAU - first : HS_PART_TERMS;
+            for (unsigned n = 0; n < terms; n++) {
+                out->order[i][first + n] = (uint8_t)(first + hs_nth((const uint8_t *)drawn, n));
+            }
+            drawn += HS_ORDER_WORDS(terms);
+        }
+    }
+}
+
 static int run_shares(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {
+    product *const out = output;
     const factors *const in = input;
     scratch *const work = workspace;
     if (hs_masks_seed(&work->masks, entropy) == 0) {
         hs_masks_refill(&work->masks, 1);
+        const uint32_t *const drawn = work->masks.next;
         board_trigger_high();
-        hs_sparse_multiply(output, &in->c, &in->s, work->rotations, sizeof(hs_rotations),
+        hs_sparse_multiply(out->parts, &in->c, &in->s, work->rotations, sizeof(hs_rotations),
                            &work->masks);
         board_trigger_low();
+        copy_orders(out, drawn);
     }
     return work->masks.status;
 }
-TARGET_OPERATION("attack-shares", run_shares, sizeof(factors), HS_PARTS * sizeof(hs_small_poly));
+TARGET_OPERATION("attack-shares", run_shares, sizeof(factors), sizeof(product));
