@@ -1,33 +1,34 @@
 """The signer on a board, the same for the emulator and for hardware."""
 
-import hashlib
-import io
 import itertools
 import os
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Any, BinaryIO, Generic, Literal, Protocol, Self, TypeVar
+from functools import cached_property
+from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
 from hushsign.capture import shares
 from hushsign.capture.build import Firmware
 from hushsign.capture.errors import InputError, LinkError, Status, TargetError
+from hushsign.capture.message import (
+    MU_BYTES,
+    Message,
+    check_context,
+    hash_message,
+    hash_public_key,
+    read_blocks,
+)
 from hushsign.capture.protocol import MAX_PAYLOAD_BYTES, Link
 
 # A longer message is hashed on the host: the line carries only about 23 kB a second.
 MAX_STREAMED_BYTES = 4096
-MAX_CONTEXT_BYTES = 255
 # Times the square of the share count, this allows a signature over a hundred attempts.
 COMPUTE_TIMEOUT_MS = 30_000
 
 _SEED_BYTES = 32
-_MU_BYTES = 64
 _HEDGED, _DETERMINISTIC, _GIVEN_RND = range(3)
 _FOR_SIGNING, _FOR_VERIFYING = range(2)
 _ENTROPY_PATHS = ("registers", "callback")
-
-Message = bytes | BinaryIO
 
 
 class Board(Protocol):
@@ -126,7 +127,7 @@ class Device(Generic[BoardT]):
         self.link.command("g", timeout_ms=self.timeout_ms)
         public_bytes = self.config.sizes.public_key
         output = self.link.download(public_bytes + shares.key_bytes(self.config))
-        self._tr = _hash_public_key(output[:public_bytes])
+        self._tr = hash_public_key(output[:public_bytes])
         return KeyPair(output[:public_bytes], shares.join_key(self.config, output[public_bytes:]))
 
     def load_key(self, private_key: bytes) -> None:
@@ -138,11 +139,21 @@ class Device(Generic[BoardT]):
         self.link.command("k", timeout_ms=self.timeout_ms)
         self._tr = private_key[64:128]
 
-    def sign(self, message: Message, context: bytes = b"", *, deterministic: bool = False) -> bytes:
-        """Sign bytes or a binary file of any length with the loaded key."""
+    def sign(
+        self,
+        message: Message,
+        context: bytes = b"",
+        *,
+        deterministic: bool = False,
+        prehash: str | None = None,
+    ) -> bytes:
+        """Sign bytes or a binary file of any length with the loaded key.
+
+        `prehash` names a hash function of `message.PREHASHES`, for HashML-DSA.
+        """
         if self._tr is None:
             raise TargetError(Status.NO_KEY)
-        self._send_message(message, context, self._tr, b"")
+        self._send_message(message, context, prehash, self._tr, b"")
         return self._sign(_DETERMINISTIC if deterministic else _HEDGED)
 
     def sign_mu(self, mu: bytes, rnd: bytes | None = None) -> bytes:
@@ -154,11 +165,17 @@ class Device(Generic[BoardT]):
         return self._sign(_GIVEN_RND)
 
     def verify(
-        self, public_key: bytes, message: Message, signature: bytes, context: bytes = b""
+        self,
+        public_key: bytes,
+        message: Message,
+        signature: bytes,
+        context: bytes = b"",
+        *,
+        prehash: str | None = None,
     ) -> bool:
         """Tell whether the target accepts `signature`."""
         self._require_length("a public key", public_key, self.config.sizes.public_key)
-        self._send_message(message, context, _hash_public_key(public_key), public_key)
+        self._send_message(message, context, prehash, hash_public_key(public_key), public_key)
         return self._verify(public_key, signature)
 
     def verify_mu(self, public_key: bytes, mu: bytes, signature: bytes) -> bool:
@@ -218,20 +235,19 @@ class Device(Generic[BoardT]):
             self.link.command("x", data=self._random_bytes(_SEED_BYTES))
             self._needs_seed = False
 
-    def _send_message(self, message: Message, context: bytes, tr: bytes, public_key: bytes) -> None:
-        if len(context) > MAX_CONTEXT_BYTES:
-            raise InputError(
-                f"a context holds at most {MAX_CONTEXT_BYTES} bytes, not {len(context)}"
-            )
-        blocks = _blocks(message)
+    def _send_message(
+        self, message: Message, context: bytes, prehash: str | None, tr: bytes, public_key: bytes
+    ) -> None:
+        check_context(context)
+        blocks = read_blocks(message)
+        if prehash is not None:
+            self._send_mu(hash_message(tr, blocks, context, prehash))
+            return
         head = b""
         for block in blocks:
             head += block
             if len(head) > MAX_STREAMED_BYTES:
-                state = hashlib.shake_256(tr + bytes([0, len(context)]) + context)
-                for part in itertools.chain([head], blocks):
-                    state.update(part)
-                self._send_mu(state.digest(_MU_BYTES))
+                self._send_mu(hash_message(tr, itertools.chain([head], blocks), context))
                 return
         self.link.upload(public_key + context)
         self.link.command("b", _FOR_VERIFYING if public_key else _FOR_SIGNING)
@@ -239,7 +255,7 @@ class Device(Generic[BoardT]):
             self.link.command("m", data=head[offset : offset + MAX_PAYLOAD_BYTES])
 
     def _send_mu(self, mu: bytes) -> None:
-        self._require_length("mu", mu, _MU_BYTES)
+        self._require_length("mu", mu, MU_BYTES)
         self.link.command("h", data=mu)
 
     def _sign(self, variant: int) -> bytes:
@@ -267,12 +283,3 @@ class Device(Generic[BoardT]):
             raise InputError(
                 f"{what} of ML-DSA-{self.config.set} has {length} bytes, not {len(data)}"
             )
-
-
-def _hash_public_key(public_key: bytes) -> bytes:
-    return hashlib.shake_256(public_key).digest(64)
-
-
-def _blocks(message: Message) -> Iterator[bytes]:
-    stream = io.BytesIO(message) if isinstance(message, bytes | bytearray) else message
-    return iter(partial(stream.read, 1 << 20), b"")

@@ -1,4 +1,4 @@
-"""The inputs that sign and verify share."""
+"""The inputs that sign, verify and mu share."""
 
 import argparse
 import sys
@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hushsign.capture.errors import InputError
+from hushsign.capture.message import PREHASHES
+
+# Lambda, of FIPS 204 table 1.
+_COLLISION_BITS = {44: 128, 65: 192, 87: 256}
 
 
 def open_message(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
@@ -15,6 +19,22 @@ def open_message(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
     if sys.stdin is None:
         raise InputError("--in - reads standard input, which is closed")
     return nullcontext(sys.stdin.buffer)
+
+
+def check_mu_stands_alone(args: argparse.Namespace) -> None:
+    if args.mu is not None and (args.context or args.prehash):
+        raise InputError(
+            "--mu already covers the context and the pre-hash: give them to hushsign mu"
+        )
+
+
+def warn_of_weak_prehash(args: argparse.Namespace, key_set: int) -> None:
+    if args.prehash and (bits := PREHASHES[args.prehash].collision_bits) < _COLLISION_BITS[key_set]:
+        print(
+            f"hushsign: warning: {args.prehash} resists collisions to {bits} bits, below the "
+            f"{_COLLISION_BITS[key_set]} of ML-DSA-{key_set}: prefer sha512 or shake256",
+            file=sys.stderr,
+        )
 
 
 def check_set(args: argparse.Namespace, key_set: int) -> None:

@@ -17,6 +17,7 @@ COMMANDS = (
     "keygen",
     "sign",
     "verify",
+    "mu",
     "bench",
     "capture",
     "tvla",

@@ -2,11 +2,14 @@
 
 import argparse
 import os
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hushsign.capture.chips import BOARDS
 from hushsign.capture.config import MEMORY_CHOICES, PROFILES, SETS, SHARE_COUNTS, Config
+from hushsign.capture.message import MU_BYTES, PREHASHES
 
 if TYPE_CHECKING:
     from hushsign.signing import TargetOptions
@@ -71,9 +74,25 @@ def add_force_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace existing output files")
 
 
-def add_message_options(parser: argparse.ArgumentParser) -> None:
+def add_public_key_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--in", dest="message", required=True, metavar="FILE", help="the message; - reads stdin"
+        "--key",
+        type=Path,
+        required=True,
+        metavar="PUB",
+        help="public key or certificate, PEM or DER",
+    )
+
+
+def add_message_options(parser: argparse.ArgumentParser, *, or_mu: bool = True) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--in", dest="message", metavar="FILE", help="the message; - reads stdin")
+    if or_mu:
+        source.add_argument(
+            "--mu", type=_mu, metavar="HEX", help="its representative instead, from hushsign mu"
+        )
+    parser.add_argument(
+        "--prehash", choices=PREHASHES, help="HashML-DSA with this function (default: pure ML-DSA)"
     )
     parser.add_argument(
         "--context",
@@ -116,6 +135,12 @@ def integer(minimum: int, maximum: int | None = None) -> Callable[[str], int]:
 
 
 _share_count = integer(SHARE_COUNTS[0], SHARE_COUNTS[-1])
+
+
+def _mu(text: str) -> bytes:
+    if not re.fullmatch(f"[0-9a-fA-F]{{{2 * MU_BYTES}}}", text):
+        raise argparse.ArgumentTypeError(f"expected {2 * MU_BYTES} hexadecimal digits")
+    return bytes.fromhex(text)
 
 
 def _share_counts(text: str) -> list[int]:

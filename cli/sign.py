@@ -5,7 +5,7 @@ from pathlib import Path
 
 import hushsign
 from hushsign.cli import options
-from hushsign.cli.inputs import check_set, open_message
+from hushsign.cli.inputs import check_mu_stands_alone, check_set, open_message, warn_of_weak_prehash
 from hushsign.cli.status import Exit, report
 from hushsign.files import check_distinct, check_output, output_file
 
@@ -25,23 +25,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     check_distinct({"--out": args.out, "--key": args.key})
-    check_distinct({"--out": args.out, "--in": Path(args.message)})
+    check_mu_stands_alone(args)
+    if args.mu is None:
+        check_distinct({"--out": args.out, "--in": Path(args.message)})
     check_output(args.out, overwrite=args.force)
     key = hushsign.load_private_key(args.key)
     check_set(args, key.set)
+    warn_of_weak_prehash(args, key.set)
+    signature = _sign(args, key)
+    with output_file(args.out, overwrite=args.force) as signature_file:
+        signature_file.write(signature)
+    scheme = "HashML-DSA" if args.prehash else "ML-DSA"
+    report(
+        args,
+        f"{scheme}-{key.set} signature of {len(signature)} bytes in {args.out}",
+        {"set": key.set, "signature": args.out, "bytes": len(signature)},
+    )
+    return Exit.OK
+
+
+def _sign(args: argparse.Namespace, key: "hushsign.PrivateKey") -> bytes:
+    target = options.target_from(args)
+    if args.mu is not None:
+        return hushsign.sign_mu(key, args.mu, deterministic=args.deterministic, **target)
     with open_message(args) as message:
-        signature = hushsign.sign(
+        return hushsign.sign(
             key,
             message,
             context=args.context,
             deterministic=args.deterministic,
-            **options.target_from(args),
+            prehash=args.prehash,
+            **target,
         )
-    with output_file(args.out, overwrite=args.force) as signature_file:
-        signature_file.write(signature)
-    report(
-        args,
-        f"ML-DSA-{key.set} signature of {len(signature)} bytes in {args.out}",
-        {"set": key.set, "signature": args.out, "bytes": len(signature)},
-    )
-    return Exit.OK

@@ -17,11 +17,14 @@ from .recorded import export_traces as export_traces
 from .report_file import write_report as write_report
 from .shuffling import ntt_snr as ntt_snr
 from .signing import build as build
+from .signing import compute_mu as compute_mu
 from .signing import flash as flash
 from .signing import keygen as keygen
 from .signing import open_device as open_device
 from .signing import sign as sign
+from .signing import sign_mu as sign_mu
 from .signing import verify as verify
+from .signing import verify_mu as verify_mu
 from .single_trace import record_trace as record_trace
 from .timing import bench as bench
 from .timing_elf import bench_elf as bench_elf

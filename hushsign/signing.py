@@ -5,12 +5,13 @@ from typing import Any, TypedDict, Unpack
 
 from hushsign.capture.build import Firmware, build_firmware
 from hushsign.capture.config import Config
-from hushsign.capture.device import Device, Identity, Message
+from hushsign.capture.device import Device, Identity
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.errors import HushsignError
 from hushsign.capture.hardware import connect
 from hushsign.capture.hardware import flash as flash_hardware
 from hushsign.capture.keys import SEED_BYTES, PrivateKey, PublicKey
+from hushsign.capture.message import Message, hash_message, hash_public_key, read_blocks
 
 
 class BuildOptions(TypedDict, total=False):
@@ -66,15 +67,16 @@ def sign(
     *,
     context: bytes = b"",
     deterministic: bool = False,
+    prehash: str | None = None,
     **target: Unpack[TargetOptions],
 ) -> bytes:
-    """Return the FIPS 204 signature of bytes or of a binary file, hedged by default."""
+    """Return the FIPS 204 signature of bytes or of a binary file, hedged by default.
+
+    `prehash` chooses HashML-DSA with "sha256", "sha512", "shake128" or "shake256".
+    """
     with open_device(key.set, **target) as device:
-        if key.expanded is not None:
-            device.load_key(key.expanded)
-        elif device.keygen(key.seed).public_key != key.public_key.raw:
-            raise HushsignError("the target derived a wrong key from the seed")
-        return device.sign(message, context, deterministic=deterministic)
+        _load(device, key)
+        return device.sign(message, context, deterministic=deterministic, prehash=prehash)
 
 
 def verify(
@@ -83,8 +85,38 @@ def verify(
     signature: bytes,
     *,
     context: bytes = b"",
+    prehash: str | None = None,
     **target: Unpack[TargetOptions],
 ) -> bool:
     """Tell whether `signature` is valid for bytes or for a binary file."""
     with open_device(key.set, **target) as device:
-        return device.verify(key.raw, message, signature, context)
+        return device.verify(key.raw, message, signature, context, prehash=prehash)
+
+
+def compute_mu(
+    key: PublicKey, message: Message, *, context: bytes = b"", prehash: str | None = None
+) -> bytes:
+    """Return the 64-byte message representative. This needs no board and no private key."""
+    return hash_message(hash_public_key(key.raw), read_blocks(message), context, prehash)
+
+
+def sign_mu(
+    key: PrivateKey, mu: bytes, *, deterministic: bool = False, **target: Unpack[TargetOptions]
+) -> bytes:
+    """Return the signature that `sign` gives for the message behind `mu`."""
+    with open_device(key.set, **target) as device:
+        _load(device, key)
+        return device.sign_mu(mu, bytes(SEED_BYTES) if deterministic else None)
+
+
+def verify_mu(key: PublicKey, mu: bytes, signature: bytes, **target: Unpack[TargetOptions]) -> bool:
+    """Tell whether `signature` is valid for the message behind `mu`."""
+    with open_device(key.set, **target) as device:
+        return device.verify_mu(key.raw, mu, signature)
+
+
+def _load(device: Device[Any], key: PrivateKey) -> None:
+    if key.expanded is not None:
+        device.load_key(key.expanded)
+    elif device.keygen(key.seed).public_key != key.public_key.raw:
+        raise HushsignError("the target derived a wrong key from the seed")

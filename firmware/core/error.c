@@ -19,6 +19,8 @@ const char *hushsign_strerror(int result)
         return "required pointer is NULL";
     case HUSHSIGN_ERROR_FAULT:
         return "fault or corrupt key detected";
+    case HUSHSIGN_ERROR_DIGEST:
+        return "unknown pre-hash function or wrong digest length";
     default:
         return "unknown error";
     }

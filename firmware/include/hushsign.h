@@ -56,8 +56,17 @@ typedef enum {
     HUSHSIGN_ERROR_KEY = -4,       /* the key is malformed, or inconsistent with itself or A */
     HUSHSIGN_ERROR_ATTEMPTS = -5,  /* every attempt was rejected: a corrupt key, or a fault */
     HUSHSIGN_ERROR_ARGUMENT = -6,  /* a required pointer is NULL */
-    HUSHSIGN_ERROR_FAULT = -7      /* a check of `hardened` failed: a fault, or a corrupt key */
+    HUSHSIGN_ERROR_FAULT = -7,     /* a check of `hardened` failed: a fault, or a corrupt key */
+    HUSHSIGN_ERROR_DIGEST = -8     /* unknown pre-hash function, or a digest of another length */
 } hushsign_error;
+
+/* The hash functions of HashML-DSA. Each value is the last arc of the function's OID. */
+typedef enum {
+    HUSHSIGN_PREHASH_SHA256 = 1,    /* 32 bytes */
+    HUSHSIGN_PREHASH_SHA512 = 3,    /* 64 bytes */
+    HUSHSIGN_PREHASH_SHAKE128 = 11, /* 32 bytes */
+    HUSHSIGN_PREHASH_SHAKE256 = 12  /* 64 bytes */
+} hushsign_prehash;
 
 /* XOR shares of 32 bytes, as little-endian words: the key seed xi, or the signing randomness. */
 typedef struct {
@@ -162,6 +171,13 @@ HUSHSIGN_MUST_CHECK int hushsign_mu_init(hushsign_mu_state *state,
                                          const uint8_t *context, size_t context_bytes);
 void hushsign_mu_update(hushsign_mu_state *state, const uint8_t *message, size_t message_bytes);
 void hushsign_mu_final(uint8_t mu[HUSHSIGN_MU_BYTES], hushsign_mu_state *state);
+
+/* HashML-DSA: mu from the caller's digest, for hushsign_sign_mu or hushsign_verify_mu. */
+HUSHSIGN_MUST_CHECK int hushsign_mu_from_digest(uint8_t mu[HUSHSIGN_MU_BYTES],
+                                                const uint8_t tr[HUSHSIGN_TR_BYTES],
+                                                hushsign_prehash function, const uint8_t *digest,
+                                                size_t digest_bytes, const uint8_t *context,
+                                                size_t context_bytes);
 
 /* Makes a key usable once its first HUSHSIGN_STORED_KEY_BYTES have been filled in from elsewhere.
  * It works on the shares alone. Key generation and hushsign_key_split need no import. */

@@ -105,7 +105,7 @@ def test_an_invalid_signature_exits_with_1(run, key, damage, options, reason):
     [
         ("", "COMMAND"),
         ("sing", "invalid choice"),
-        ("sign --key key.pem", "--in, --out"),
+        ("sign --key key.pem", "required: --out"),
         (f"{SIGN} --key absent", "absent: No such file"),
         (f"{SIGN} --key pub.pem", "pub.pem: expected a private key"),
         (f"{SIGN} --key message", "message: not a PKCS#8"),

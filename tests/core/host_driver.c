@@ -132,7 +132,7 @@ static const struct {
     ENTRY(hushsign_mu_update), ENTRY(hushsign_mu_final), ENTRY(hushsign_key_split),
     ENTRY(hushsign_key_join), ENTRY(crypto_sign_keypair), ENTRY(crypto_sign_signature_ctx),
     ENTRY(crypto_sign_verify_ctx), ENTRY(hushsign_key_import), ENTRY(hushsign_expand_matrix),
-    ENTRY(hushsign_sign_mu_expanded), ENTRY(use_coprocessor),
+    ENTRY(hushsign_sign_mu_expanded), ENTRY(use_coprocessor), ENTRY(hushsign_mu_from_digest),
 };
 /* clang-format on */
 

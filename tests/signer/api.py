@@ -14,6 +14,7 @@ class Error(IntEnum):
     ATTEMPTS = -5
     ARGUMENT = -6
     FAULT = -7
+    DIGEST = -8
 
 
 class SignerError(Exception):
