@@ -2,6 +2,7 @@
 #
 #   make -f firmware/lib.mk CPU=cortex-m4f SET=65 SHARES=2 PROFILE=hardened MEMORY=fast OUT=dir
 #
+# XKCP_LIB=path/to/libXKCP.a takes the unmasked Keccak from there.
 # SANITIZE=1 adds ASan and UBSan to a host build. EXTRA_CFLAGS is appended to the compiler's flags.
 
 CPU ?= cortex-m4f
@@ -65,13 +66,23 @@ LIB_CFLAGS := $(CPU_FLAGS) -std=c11 -O2 -g -ffunction-sections -fdata-sections \
 # Objects live in a directory named after everything that shapes them, so none is ever stale. Make
 # cannot name a file with a space or the like in its path: for such an OUT they go under build/.
 quote = '$(subst ','\'',$1)'
+ifneq ($(XKCP_LIB),)
+# XKCP's build leaves the headers in this folder.
+XKCP_HEADERS := $(call quote,$(XKCP_LIB).headers)
+XKCP_FILES := $(call quote,$(XKCP_LIB)) $(XKCP_HEADERS)/KeccakP-1600-SnP.h
+ifneq ($(shell ls $(XKCP_FILES) > /dev/null && echo found),found)
+$(error XKCP_LIB must name an archive, with KeccakP-1600-SnP.h in $(XKCP_LIB).headers)
+endif
+XKCP_CHECKSUM := $(shell cat $(XKCP_FILES) | cksum)
+endif
 FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS) $(MULTIPLIER)) \
-	"$$($(LIB_CC) --version)" | cksum))
+	$(XKCP_CHECKSUM) "$$($(LIB_CC) --version)" | cksum))
 AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' | tr ' ' x)
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
 SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
 	-Ifirmware/signer/plain/$(MULTIPLIER) \
+	-Ifirmware/core/sponge/$(if $(XKCP_LIB),xkcp -isystem $(XKCP_HEADERS),own) \
 	$(foreach cpu,$(RING) portable,-Ifirmware/core/$(cpu) -Imasking/$(cpu)) \
 	-I$(if $(filter hardened,$(PROFILE)),shuffle,masking/in_order)
 LIB_INCLUDES := -I$(BUILD) $(SOURCE_INCLUDES)
@@ -117,6 +128,7 @@ lib: $(LIB_ARCHIVE)
 
 $(LIB_ARCHIVE): $(LIB_OBJECTS)
 	@rm -f $@
+	@$(if $(XKCP_LIB),cat $(call quote,$(XKCP_LIB)) > $@)
 	@$(LIB_AR) rcs $@ $^
 
 define compile_rule
@@ -143,6 +155,7 @@ print_config = printf '%s\n' '/* The configuration that libhushsign.a was built 
 	'$(HASH)define HUSHSIGN_ALGORITHM "ML-DSA-$(SET)"' '$(HASH)define HUSHSIGN_SET $(SET)' \
 	'$(HASH)define HUSHSIGN_PROFILE "$(PROFILE)"' '$(HASH)define HUSHSIGN_SHARES $(SHARES)' \
 	'$(HASH)define HUSHSIGN_SMALL_MEMORY $(if $(filter small,$(MEMORY)),1,0)' \
+	'$(HASH)define HUSHSIGN_XKCP $(if $(XKCP_LIB),1,0)' \
 	'$(HASH)define HUSHSIGN_DERIVED_WORDS $(or $(DERIVED_WORDS_$(PROFILE)),0)' \
 	"$(HASH)define HUSHSIGN_WORKSPACE_BYTES $1"
 HASH := \#

@@ -43,6 +43,8 @@ _ROUTINE_TARGETS = {
 }
 _BOUND_CHECK_TARGET = (50_000, 439_000)
 _M3_RECORDS = {"NTT": 20_251, "Inverse NTT": 24_185}
+# Published, on the M4: XKCP's ARMv7-M code, and the same with lazy rotations.
+_KECCAK_RECORDS = {"XKCP": 11_723, "the best known": 9_413}
 _TIMES_PQM4, _TIMES_M4 = 3, 1.6
 
 
@@ -61,6 +63,9 @@ def targets(results: Results) -> Iterator[Target]:
     yield Target("`hardened`, mean signature", _mean(results, Run("hardened")), 26_000_000)
     yield from _leveled(results)
     yield from _m3(results)
+    keccak = results[Run("plain")].routines["Keccak-f"]
+    for name, record in _KECCAK_RECORDS.items():
+        yield Target(f"Keccak-f against {name}", keccak, record, record)
     for number, modelled in PQM4_MODELLED.items():
         ours = _like_pqm4(results, Run("plain", set=number))
         columns = zip(OPERATIONS, ours, PQM4_PUBLISHED[number], modelled, strict=True)

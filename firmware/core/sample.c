@@ -25,29 +25,30 @@ HS_ALWAYS_INLINE int32_t *sample_three_words(int32_t *out, uint32_t a, uint32_t 
     return keep_if_below_q(out, c >> 8);
 }
 
-/* Reads groups straight from the interleaved state. Returns the end of what it wrote. */
+/* Reads groups from an HS_SPONGE_BLOCK. Returns the end of what it wrote. */
 static int32_t *sample_groups(int32_t *out, const uint32_t *words, size_t groups)
 {
     for (const uint32_t *end = words + (groups * GROUP_WORDS); words != end; words += GROUP_WORDS) {
-        hs_lane first = hs_lane_deinterleave(words);
-        hs_lane second = hs_lane_deinterleave(words + 2);
+        hs_lane first = hs_sponge_lane(words);
+        hs_lane second = hs_sponge_lane(words + 2);
         out = sample_three_words(out, first.first, first.second, second.first);
-        hs_lane third = hs_lane_deinterleave(words + 4);
+        hs_lane third = hs_sponge_lane(words + 4);
         out = sample_three_words(out, second.second, third.first, third.second);
     }
     return out;
 }
 
 /* Fills [out, end) as far as one block goes. */
-static int32_t *sample_block(int32_t *out, const int32_t *end, const hs_keccak_state *state)
+static int32_t *sample_block(int32_t *out, const int32_t *end, const KeccakP1600_state *state)
 {
+    const uint32_t *block = HS_SPONGE_BLOCK(state);
     const size_t block_groups = HS_SHAKE128_RATE / 4 / GROUP_WORDS;
     size_t group = (size_t)(end - out) / GROUP_CANDIDATES; /* these cannot overrun */
     group = group < block_groups ? group : block_groups;
-    out = sample_groups(out, state->word, group);
+    out = sample_groups(out, block, group);
     for (; group < block_groups && out != end; group++) {
         int32_t spare[GROUP_CANDIDATES];
-        const int32_t *spare_end = sample_groups(spare, &state->word[group * GROUP_WORDS], 1);
+        const int32_t *spare_end = sample_groups(spare, &block[group * GROUP_WORDS], 1);
         for (const int32_t *next = spare; next != spare_end && out != end; next++) {
             *out++ = *next;
         }
@@ -67,7 +68,7 @@ void hs_expand_a_row(hs_poly a_row[HS_L], const uint8_t rho[HS_SEED_BYTES], unsi
 
         int32_t *out = a_row[column].coeff;
         for (const int32_t *end = out + HS_N; out != end;) {
-            hs_keccak_permute(&shake.state);
+            KeccakP1600_Permute_24rounds(&shake.state);
             out = sample_block(out, end, &shake.state);
         }
     }

@@ -1,10 +1,9 @@
 #include "core/shake.h"
 
-#include "core/wipe.h"
-
 void hs_shake_init(hs_shake *shake, uint32_t rate)
 {
-    hs_wipe(&shake->state, sizeof shake->state);
+    KeccakP1600_StaticInitialize();
+    KeccakP1600_Initialize(&shake->state);
     shake->rate = rate;
     shake->position = 0;
 }
@@ -13,7 +12,7 @@ void hs_shake_init(hs_shake *shake, uint32_t rate)
 static size_t next_run(hs_shake *shake, size_t wanted)
 {
     if (shake->position == shake->rate) {
-        hs_keccak_permute(&shake->state);
+        KeccakP1600_Permute_24rounds(&shake->state);
         shake->position = 0;
     }
     size_t room = shake->rate - shake->position;
@@ -24,7 +23,7 @@ void hs_shake_absorb(hs_shake *shake, const uint8_t *data, size_t bytes)
 {
     while (bytes > 0) {
         size_t run = next_run(shake, bytes);
-        hs_keccak_xor_bytes(&shake->state, data, shake->position, run);
+        KeccakP1600_AddBytes(&shake->state, data, shake->position, run);
         shake->position += (uint32_t)run;
         data += run;
         bytes -= run;
@@ -35,7 +34,7 @@ void hs_shake_finish(hs_shake *shake)
 {
     static const uint8_t suffix_and_first_pad_bit = 0x1f;
     hs_shake_absorb(shake, &suffix_and_first_pad_bit, 1);
-    shake->state.word[(shake->rate / 4) - 1] ^= 0x80000000; /* the block's last bit is an odd one */
+    hs_sponge_flip_last_bit(&shake->state, shake->rate);
     shake->position = shake->rate;
 }
 
@@ -43,7 +42,7 @@ void hs_shake_squeeze(hs_shake *shake, uint8_t *out, size_t bytes)
 {
     while (bytes > 0) {
         size_t run = next_run(shake, bytes);
-        hs_keccak_extract_bytes(&shake->state, out, shake->position, run);
+        KeccakP1600_ExtractBytes(&shake->state, out, shake->position, run);
         shake->position += (uint32_t)run;
         out += run;
         bytes -= run;

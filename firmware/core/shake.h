@@ -2,10 +2,10 @@
 #ifndef HS_CORE_SHAKE_H
 #define HS_CORE_SHAKE_H
 
-#include "core/keccak.h"
+#include "sponge.h" /* ours or XKCP's, as the build chooses */
 
 typedef struct {
-    hs_keccak_state state;
+    KeccakP1600_state state;
     uint32_t rate;
     uint32_t position; /* bytes of the current block already absorbed or squeezed */
 } hs_shake;

@@ -111,7 +111,7 @@ typedef struct {
 
 /* A message being hashed to its representative mu. */
 typedef struct {
-    uint32_t opaque[52];
+    uint32_t opaque[52] __attribute__((aligned(HUSHSIGN_XKCP ? 8 : 4)));
 } hushsign_mu_state;
 
 /* ML-DSA.KeyGen. With a NULL seed, xi is drawn from the entropy source. */

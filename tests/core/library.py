@@ -28,10 +28,11 @@ def oracle(parameter_set):
 
 
 class Library:
-    def __init__(self, program, cpu, parameter_set, shares, profile, memory, *settings):
+    def __init__(self, program, cpu, parameter_set, shares, profile, memory, *settings, out=None):
         self.set, self.shares, self.oracle = parameter_set, shares, oracle(parameter_set)
         self.protection = profile = "plain" if shares == 1 else profile
-        self.out = Path("build", "tests", f"{cpu}-{parameter_set}-{shares}-{profile}-{memory}")
+        name = f"{cpu}-{parameter_set}-{shares}-{profile}-{memory}"
+        self.out = out or Path("build", "tests", name)
         self.program = ROOT / self.out / program
         self.program.parent.mkdir(parents=True, exist_ok=True)
         command = [
@@ -50,10 +51,10 @@ class Library:
 class Host(Library):
     entropy = object()
 
-    def __init__(self, parameter_set, shares, *build):
+    def __init__(self, parameter_set, shares, *build, out=None):
         quick_build = ["EXTRA_CFLAGS=-Og"] if shares > 2 else []
         super().__init__(
-            "driver", "host", parameter_set, shares, *build, "SANITIZE=1", *quick_build
+            "driver", "host", parameter_set, shares, *build, "SANITIZE=1", *quick_build, out=out
         )
         self.process = None
         atexit.register(self.stop)
