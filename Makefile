@@ -37,7 +37,7 @@ attacks: setup ## run the key-recovery attacks and their controls, and write doc
 faults: setup ## run the fault campaign and its control, and write the figures of docs/faults.md
 	@$(BIN)/python tools/faults.py docs/faults.md
 
-lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, OUT=
+lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, NONCE=, OUT=
 	@$(MAKE) --no-print-directory -f firmware/lib.mk
 
 lock: $(INSTALLED) ## pin the dependencies of pyproject.toml in requirements.lock

@@ -80,6 +80,7 @@ class Measurement:
     verify: int
     sizes: dict[str, int]
     expected_attempts: float
+    nonce: str = "fips"
     expanded_key: bool = False
     latency: Latency | None = None
     hashing: dict[str, int] = field(default_factory=dict)
@@ -92,7 +93,9 @@ class Measurement:
 
     @property
     def label(self) -> str:
-        return f"d={self.shares}" if self.shares > 1 else self.profile
+        if self.shares > 1:
+            return f"d={self.shares}"
+        return self.profile if self.nonce == "fips" else self.nonce
 
     @property
     def mean_signature(self) -> int | None:
@@ -107,7 +110,9 @@ class Measurement:
     @property
     def published(self) -> dict[str, int]:
         """The paper's steps. It expands A in every signature."""
-        return {} if self.expanded_key else published_breakdown(self.set, self.profile, self.shares)
+        if self.expanded_key:
+            return {}
+        return published_breakdown(self.set, self.profile, self.shares, self.nonce)
 
     def to_dict(self) -> dict[str, Any]:
         derived = ("mean_signature", "percentiles", "published")

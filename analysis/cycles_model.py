@@ -41,7 +41,10 @@ class Parameters(Protocol):
 
 
 class Phase(StrEnum):
-    """A stretch of a signature. Each lasts until the next begins, so no cycle is left out."""
+    """A stretch of a signature. Each lasts until the next begins, so no cycle is left out.
+
+    A column of y is a phase of its own only where nonces are recycled.
+    """
 
     SET_UP = "set-up"
     COMMITMENT = "commitment"
@@ -49,8 +52,9 @@ class Phase(StrEnum):
     R0_FAILS = "r0 fails"
     Z_PASSES = "z passes"
     Z_FAILS = "z fails"
-    RESPONSE = "last z passes, and the response"
+    RESPONSE = "last check passes, and the response"
     FINISH = "finish"
+    COLUMN = "column of y"
 
 
 Timeline = list[tuple[Phase, int]]
@@ -63,7 +67,11 @@ class Rejection(NamedTuple):
     phases: Counter[Phase]
 
 
-def timeline(total: int, calls: Sequence[Call]) -> Timeline:
+def _recycles(nonce: str) -> bool:
+    return nonce.startswith("alt")
+
+
+def timeline(total: int, calls: Sequence[Call], nonce: str = "fips") -> Timeline:
     """Split a real signature of `total` cycles into its phases."""
     marks = [(Phase.SET_UP, 0)]
     for attempt in _attempts(calls):
@@ -74,7 +82,9 @@ def timeline(total: int, calls: Sequence[Call]) -> Timeline:
         *passed, last = checks.values()
         opened = [call for call in attempt if call.function == OPEN_R0]
         failure = Phase.R0_FAILS if last.function == R0_CHECK else Phase.Z_FAILS
-        marks.append((Phase.COMMITMENT, attempt[0].start))
+        columns = [call for call in attempt if call.function == SAMPLE_Y and _recycles(nonce)]
+        marks += [(Phase.COLUMN, call.start) for call in columns]
+        marks.append((Phase.COMMITMENT, columns[-1].end if columns else attempt[0].start))
         marks += [
             (Phase.R0_PASSES if call.function == R0_CHECK else Phase.Z_PASSES, call.start)
             for call in passed
@@ -99,24 +109,34 @@ def count_phases(phases: Timeline) -> Counter[Phase]:
     return Counter(phase for phase, _ in phases)
 
 
-def rejections(p: Parameters) -> Iterator[Rejection]:
-    """Every check at which an attempt can stop: the rows of r0, the columns of z, the hint."""
+def rejections(p: Parameters, nonce: str = "fips") -> Iterator[Rejection]:
+    """Every check at which an attempt can stop: the rows of r0, the columns of z, the hint.
+
+    Where nonces are recycled, a rejection pays for the columns that the next attempt samples.
+    """
     reached, done = 1.0, Counter([Phase.COMMITMENT])
-    for count, gamma, passes, fails in (
-        (p.rows, p.gamma2, Phase.R0_PASSES, Phase.R0_FAILS),
-        (p.columns, p.gamma1, Phase.Z_PASSES, Phase.Z_FAILS),
-    ):
+    whole = p.columns * _recycles(nonce)
+    after_r0 = [1 if nonce in ("alt-r0", "alt") else whole] * p.rows
+    after_z = [i + 1 if nonce in ("alt-z", "alt") else whole for i in range(p.columns)]
+    checks = [
+        (after_r0, p.gamma2, Phase.R0_PASSES, Phase.R0_FAILS),
+        (after_z, p.gamma1, Phase.Z_PASSES, Phase.Z_FAILS),
+    ]
+    for spent, gamma, passes, fails in reversed(checks) if nonce == "alt-z" else checks:
         in_range = ((2 * (gamma - p.beta) - 1) / (2 * gamma)) ** _N
-        for _ in range(count):
-            yield Rejection(reached * (1 - in_range), done + Counter([fails]))
+        for columns in spent:
+            failure = Counter({fails: 1, Phase.COLUMN: columns})
+            yield Rejection(reached * (1 - in_range), done + failure)
             reached *= in_range
             done[passes] += 1
-    yield Rejection(reached * _too_many_hints(p), _responding(p))
+    yield Rejection(reached * _too_many_hints(p), _responding(p, nonce))
 
 
-def _responding(p: Parameters) -> Counter[Phase]:
-    checks = {Phase.R0_PASSES: p.rows, Phase.Z_PASSES: p.columns - 1}
-    return Counter({Phase.COMMITMENT: 1, **checks, Phase.RESPONSE: 1})
+def _responding(p: Parameters, nonce: str) -> Counter[Phase]:
+    checks = Counter({Phase.R0_PASSES: p.rows, Phase.Z_PASSES: p.columns})
+    checks[Phase.R0_PASSES if nonce == "alt-z" else Phase.Z_PASSES] -= 1
+    columns = p.columns * _recycles(nonce)
+    return checks + Counter({Phase.COMMITMENT: 1, Phase.RESPONSE: 1, Phase.COLUMN: columns})
 
 
 def _too_many_hints(p: Parameters) -> float:
@@ -130,6 +150,15 @@ def expected_attempts(parameters: Parameters) -> float:
     return 1 / (1 - sum(rejection.probability for rejection in rejections(parameters)))
 
 
+def expected_columns(parameters: Parameters, nonce: str) -> float:
+    """The mean number of columns of y that a signature samples."""
+    attempts = expected_attempts(parameters)
+    if not _recycles(nonce):
+        return attempts * parameters.columns
+    again = sum(odds * phases[Phase.COLUMN] for odds, phases in rejections(parameters, nonce))
+    return parameters.columns + attempts * again
+
+
 @dataclass(frozen=True)
 class Latency:
     """The mean cycles of each phase, and the probability and cycles of each rejection."""
@@ -139,15 +168,17 @@ class Latency:
     rejections: list[tuple[float, float]]
 
     @classmethod
-    def fit(cls, parameters: Parameters, signatures: Iterable[Timeline]) -> Self:
+    def fit(
+        cls, parameters: Parameters, signatures: Iterable[Timeline], nonce: str = "fips"
+    ) -> Self:
         """From signatures that, between them, go through every phase."""
         seen = defaultdict(list)
         for phases in signatures:
             for phase, cycles in phases:
                 seen[phase].append(cycles)
-        costs = {phase: statistics.fmean(seen[phase]) for phase in Phase}
-        accepted = _responding(parameters) + Counter([Phase.SET_UP, Phase.FINISH])
-        failed = [(odds, _price(costs, phases)) for odds, phases in rejections(parameters)]
+        costs = {phase: statistics.fmean(seen[phase]) for phase in Phase if phase in seen}
+        accepted = _responding(parameters, nonce) + Counter([Phase.SET_UP, Phase.FINISH])
+        failed = [(odds, _price(costs, phases)) for odds, phases in rejections(parameters, nonce)]
         return cls(costs, _price(costs, accepted), failed)
 
     def predict(self, phases: Timeline) -> float:

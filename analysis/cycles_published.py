@@ -4,7 +4,8 @@ from hushsign.analysis.cycles import OTHER
 
 SOURCE = (
     'Azouaoui et al., "Leveling Dilithium against Leakage", Tables 2 and 4: deterministic '
-    "Dilithium level 3 with software Keccak, on an STM32L4R5 whose RNG gives a word every 53 cycles"
+    "Dilithium level 3 with software Keccak, on an STM32L4R5 whose RNG gives a word every 53 "
+    "cycles; for direct nonces, the randomized signer of Table 3"
 )
 
 _SET = 65
@@ -36,8 +37,37 @@ _LEVELED = {
     "reject": (216.3, 216.2, 216.2, 216.2),
     "umsk": (119.2, 195.3, 285.4, 344.6),
 }
+_MASKED_DIRECT = {
+    "sign": (15_375.7, 42_050.6, 78_880.8, 117_273.8),
+    "NTT(s)": (185.4, 370.7, 556.2, 741.7),
+    "ExpandA": (2_160.8, 2_160.8, 2_160.7, 2_160.7),
+    "H(K||mu)": (0.0, 0.0, 0.0, 0.0),
+    "ExpandMask": (3_594.3, 10_342.5, 19_555.1, 29_547.5),
+    "Ay": (382.3, 764.4, 1_146.6, 1_528.8),
+    "Decompose": (2_977.9, 9_445.6, 18_475.4, 27_724.6),
+    "y + s1 c": (174.9, 349.7, 524.6, 699.5),
+    "w0 - s2 c": (210.0, 419.7, 629.5, 839.4),
+    "reject": (4_841.9, 16_528.4, 33_062.2, 50_457.0),
+    "umsk": (372.7, 1_174.5, 2_257.7, 3_041.3),
+}
+_LEVELED_DIRECT = {
+    "sign": (6_459.2, 7_074.4, 7_703.7, 8_301.9),
+    "NTT(s)": (185.4, 370.7, 556.2, 741.6),
+    "ExpandA": (2_160.7, 2_160.7, 2_160.7, 2_160.7),
+    "H(K||mu)": (0.0, 0.0, 0.0, 0.0),
+    "ExpandMask": (72.1, 72.1, 72.1, 72.1),
+    "Ay": (2_459.5, 2_459.5, 2_459.5, 2_459.6),
+    "Decompose": (134.6, 134.7, 134.7, 134.7),
+    "y + s1 c": (238.2, 387.2, 536.3, 685.4),
+    "w0 - s2 c": (398.2, 584.2, 770.3, 956.5),
+    "reject": (216.1, 216.1, 216.1, 216.1),
+    "umsk": (119.2, 195.2, 285.3, 344.5),
+}
 # The paper has no hardened signer; the fully masked one is the nearest.
-_TABLES = {"hardened": _MASKED, "masked": _MASKED, "leveled": _LEVELED}
+_TABLES = {
+    "fips": {"hardened": _MASKED, "masked": _MASKED, "leveled": _LEVELED},
+    "direct": {"masked": _MASKED_DIRECT, "leveled": _LEVELED_DIRECT},
+}
 _ROWS = {
     "Key preparation": ["NTT(s)"],
     "ExpandA": ["ExpandA"],
@@ -50,11 +80,13 @@ _ROWS = {
 }
 
 
-def published_breakdown(parameter_set: int, profile: str, shares: int) -> dict[str, int]:
+def published_breakdown(
+    parameter_set: int, profile: str, shares: int, nonce: str = "fips"
+) -> dict[str, int]:
     """Cycles of set-up and one accepted attempt by step; empty where the paper has none."""
-    if parameter_set != _SET or shares not in _SHARES:
+    if parameter_set != _SET or shares not in _SHARES or nonce not in _TABLES:
         return {}
     column = _SHARES.index(shares)
-    cycles = {row: round(1000 * counts[column]) for row, counts in _TABLES[profile].items()}
+    cycles = {row: round(1000 * counts[column]) for row, counts in _TABLES[nonce][profile].items()}
     steps = {step: sum(cycles[row] for row in rows) for step, rows in _ROWS.items()}
     return steps | {OTHER: cycles["sign"] - sum(steps.values())}

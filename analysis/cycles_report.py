@@ -38,6 +38,7 @@ class Benchmark:
     def title(self) -> str:
         last = self.measurements[-1]
         notes = [f"ML-DSA-{last.set}", last.profile]
+        notes += [f"{last.nonce} nonces"] * (last.nonce != "fips")
         notes += [f"control {last.control}"] * bool(last.control)
         return ", ".join(notes + ["stored expanded key"] * last.expanded_key)
 
@@ -77,7 +78,7 @@ class Benchmark:
 
     def to_csv(self) -> str:
         """One figure a row."""
-        keys = ("set", "profile", "shares", "board", "memory", "control", "expanded_key")
+        keys = ("set", "profile", "shares", "board", "memory", "control", "expanded_key", "nonce")
         rows = (
             [*(getattr(measurement, key) for key in keys), *figure]
             for measurement in self.measurements
@@ -92,6 +93,8 @@ class Benchmark:
         notes = [f"Cycles are {origin[first.source]}. d is the number of shares."]
         if first.latency:
             notes.append(f"The mean signature takes {first.expected_attempts:.2f} attempts.")
+        for nonce in sorted({measurement.nonce for measurement in self.measurements} - {"fips"}):
+            notes.append(f"With {nonce} nonces, signatures verify but are not FIPS 204's bytes.")
         if any(measurement.published for measurement in self.measurements):
             notes.append(f"Published: {SOURCE}.")
         profiles = [

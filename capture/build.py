@@ -143,6 +143,7 @@ class Builder:
         if fitting := list(takewhile(self.has_ram, smaller)):
             found.append(f"as ML-DSA-{fitting[-1].set}")
         larger = (board for board in REAL_BOARDS if BOARDS[board].ram_bytes > config.chip.ram_bytes)
+        larger = (board for board in larger if BOARDS[board].has_rng or config.nonce != "direct")
         boards = [board for board in larger if self.has_ram(replace(automatic, board=board))]
         return [*found, f"on {' or '.join(boards or [LARGE_RAM_BOARD])}"]
 
@@ -165,11 +166,13 @@ class Builder:
     def _make(self, goal: str, config: Config, trigger: str, build_id: str, out: Path) -> None:
         tree = cached("sources", self.key, self._copy_sources, _KEPT_SOURCE_TREES)
         objects = f"{config.chip.cpu}-{config.set}-{config.profile}-{config.shares}-{config.memory}"
+        objects += f"-{config.nonce}"
         variables = {
             "SET": config.set,
             "SHARES": config.shares,
             "PROFILE": config.profile,
             "MEMORY": config.memory,
+            "NONCE": config.nonce,
             "BOARD": config.board,
             "CONTROL": config.control or "",
             "TRIGGER": trigger,
@@ -197,7 +200,8 @@ class Builder:
 
 
 def _candidates(config: Config) -> list[Config]:
-    strategies = STRATEGIES if config.memory == "auto" else [config.memory]
+    possible = STRATEGIES if config.nonce == "fips" else STRATEGIES[:1]
+    strategies = possible if config.memory == "auto" else [config.memory]
     return [replace(config, memory=strategy) for strategy in strategies]
 
 

@@ -14,10 +14,13 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from hushsign.capture.build import build_fitting_firmware
+from hushsign.capture.direct import locate_shares, rng_output, split_shares
 from hushsign.capture.emulator.board import emulate, snapshot_operation
+from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.leakage import Component, Inputs, PowerSums, Reference, Replay, windows
+from hushsign.capture.fields import Bytes
+from hushsign.capture.leakage import RNG, Component, Inputs, PowerSums, Reference, Replay, windows
 from hushsign.capture.sites import Numbers, SiteTable
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
 
@@ -144,17 +147,15 @@ class EmulatedCampaign(ReplayCampaign):
         self.experiment = experiment
         operation, data = experiment.operation, experiment.reference_input()
         self.firmware = build_fitting_firmware(experiment.config)
-        with emulate(self.firmware, seed=experiment.seed) as device:
-            device.select_entropy(experiment.entropy)
-            snapshot = snapshot_operation(device, operation.routine, data.tobytes())
+        snapshot, self._into_y = self._start(data)
         shares = experiment.config.shares
         self.replay = Replay(snapshot, seed=experiment.seed, shares=shares)
         output_bytes = sum(field.size(shares) for field in operation.outputs)
-        self.reference = self.replay.record({INPUT: data}, outputs={OUTPUT: output_bytes})
+        self.reference = self.replay.record(self.place(data), outputs={OUTPUT: output_bytes})
         output = bytes(self.reference.outputs[OUTPUT])
         if not operation.is_correct(experiment.config, data.tobytes(), output):
             raise HushsignError(f"{operation.name} gives a wrong result on {experiment.config}")
-        self.replay.check_against_board({INPUT: data})
+        self.replay.check_against_board(self.place(data))
         self.samples = len(self.reference.samples)
         self.sites = site_table(self.replay, self.reference)
 
@@ -169,7 +170,28 @@ class EmulatedCampaign(ReplayCampaign):
         return everything[max(0, first - focus.before) : first + focus.after]
 
     def inputs(self, traces: range) -> Inputs:
-        return {INPUT: self.experiment.inputs(traces)}
+        return self.place(self.experiment.inputs(traces))
+
+    def place(self, data: Bytes, into_y: NDArray[np.bool_] | None = None) -> Inputs:
+        """Encoded inputs as a replay takes them, by default for the reference's control flow."""
+        sent, shares = split_shares(self.experiment.operation.inputs, data)
+        if not shares:
+            return {INPUT: sent}
+        return {INPUT: sent, RNG: rng_output(self._into_y if into_y is None else into_y, shares)}
+
+    def place_unpinned(self, data: Bytes) -> Inputs:
+        """The same for one input with a control flow of its own."""
+        return self.place(data, self._start(data)[1] if self._into_y.size else None)
+
+    def _start(self, data: Bytes) -> tuple[Snapshot, NDArray[np.bool_]]:
+        """The operation at its entry, and which bytes of the RNG it will take as shares of y."""
+        experiment = self.experiment
+        sent, shares = split_shares(experiment.operation.inputs, data)
+        with emulate(self.firmware, seed=experiment.seed) as device:
+            device.select_entropy(experiment.entropy)
+            snapshot = snapshot_operation(device, experiment.operation.routine, sent.tobytes())
+            rng = np.random.default_rng(experiment.seed)
+            return snapshot, locate_shares(device.board.machine, shares, rng)
 
 
 def worker_count(workers: int | None) -> int:

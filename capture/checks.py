@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 
 from hushsign.capture.campaign import INPUT, EmulatedCampaign
-from hushsign.capture.fields import Public
-from hushsign.capture.operations import private_key
+from hushsign.capture.fields import Drawn, Public
+from hushsign.capture.operations import sign_attempts
 from hushsign.capture.oracles import to_bytes
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.transcript import (
@@ -32,12 +32,10 @@ def wrong_openings(campaign: EmulatedCampaign, runs: int) -> Iterator[str]:
         if operation.name == "keygen":
             expected = keygen_transcript(parameters, to_bytes(values[0]))
         else:
-            public, secret, mu, rnd, *_ = values
-            key = private_key(parameters, public, secret)
-            expected = sign_transcript(parameters, key, to_bytes(mu), to_bytes(rnd))
+            expected = sign_transcript(sign_attempts(parameters, config.nonce, values)[1])
             if config.profile == "hardened":
                 expected += fault_check_transcript(parameters)
-        inputs = {INPUT: operation.encode(config, values, rng)}
+        inputs = campaign.place_unpinned(operation.encode(config, values, rng))
         (transcript,) = campaign.replay.run(inputs, first_trace=run).transcripts
         opened = [Opened(Reason(each.reason), each.words.tobytes()) for each in transcript]
         if difference := first_difference(expected, opened):
@@ -52,9 +50,9 @@ def timing_violations(campaign: EmulatedCampaign) -> Iterator[str]:
     secrets = [
         (INPUT, end - size, size)
         for field, size, end in zip(fields, sizes, accumulate(sizes), strict=True)
-        if not isinstance(field, Public)
+        if not isinstance(field, Public | Drawn)
     ]
-    inputs = {INPUT: experiment.reference_input()}
+    inputs = campaign.place(experiment.reference_input())
     for violation in campaign.replay.check_constant_time(inputs, secrets=secrets):
         site = violation.site
         yield (

@@ -34,6 +34,7 @@ PROFILES = ("hardened", "masked", "leveled", "plain")
 # Fastest first.
 STRATEGIES = ("fast", "small")
 MEMORY_CHOICES = ("auto", *STRATEGIES)
+NONCES = ("fips", "direct", "alt-z", "alt-r0", "alt")
 SHARE_COUNTS = range(2, 9)
 CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z", "variable-time")
 
@@ -44,6 +45,7 @@ class Config:
 
     A `control` weakens or alters a masked profile for an experiment.
     With `memory` "auto", a build takes the fastest strategy that fits the board.
+    With any `nonce` but "fips", signatures verify but are not the bytes that FIPS 204 specifies.
     """
 
     set: int = 65
@@ -52,12 +54,14 @@ class Config:
     board: str = "stm32f4"
     control: str | None = None
     memory: str = "auto"
+    nonce: str = "fips"
 
     def __post_init__(self) -> None:
         _require("parameter set", self.set, SETS)
         _require("profile", self.profile, PROFILES)
         _require("board", self.board, BOARDS)
         _require("memory strategy", self.memory, MEMORY_CHOICES)
+        self._check_nonce()
         if self.control is not None:
             _require("control", self.control, CONTROLS)
         if self.profile != "plain":
@@ -66,6 +70,25 @@ class Config:
             raise InputError(f"the control {self.control} needs a masked profile")
         else:
             object.__setattr__(self, "shares", 1)
+
+    def _check_nonce(self) -> None:
+        _require("nonce mode", self.nonce, NONCES)
+        if self.nonce != "fips" and self.memory == "small":
+            raise InputError(f"{self.nonce} nonces need the memory strategy fast, which keeps y")
+        if self.nonce == "direct" and self.profile not in ("masked", "leveled"):
+            raise InputError(f"direct nonces are for masked and leveled, not {self.profile}")
+        if self.nonce == "direct" and not self.chip.has_rng:
+            raise InputError(f"direct nonces need a hardware RNG, and {self.board} has none")
+
+    def require_fips_nonces(self, what: str) -> None:
+        """Refuse `what`, which cannot work with another nonce mode."""
+        if self.nonce != "fips":
+            raise InputError(f"{what} needs fips nonces, not {self.nonce}")
+
+    @property
+    def lab_only(self) -> bool:
+        """Whether nonces are recycled without a proof, which is for measurement alone."""
+        return self.nonce.startswith("alt") and (self.nonce, self.profile) != ("alt-z", "plain")
 
     @property
     def chip(self) -> Chip:
@@ -81,7 +104,8 @@ class Config:
         shares = f" with {self.shares} shares" if self.shares > 1 else ""
         control = f" (control {self.control})" if self.control else ""
         memory = " in small memory" if self.memory == "small" else ""
-        return f"{self.profile} ML-DSA-{self.set}{shares}{memory}{control} on {self.board}"
+        nonce = f", {self.nonce} nonces," if self.nonce != "fips" else ""
+        return f"{self.profile} ML-DSA-{self.set}{shares}{memory}{control}{nonce} on {self.board}"
 
 
 def _require(what: str, value: object, choices: Collection[object]) -> None:

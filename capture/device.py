@@ -259,6 +259,8 @@ class Device(Generic[BoardT]):
         self.link.command("h", data=mu)
 
     def _sign(self, variant: int) -> bytes:
+        if variant != _HEDGED and self.config.nonce == "direct":
+            raise InputError("direct nonces come from the RNG, so signing cannot be deterministic")
         self._seed_once()
         self.link.command("s", variant, timeout_ms=self.timeout_ms)
         return self.link.download(self.config.sizes.signature)

@@ -47,6 +47,8 @@ class Experiment:
             raise InputError(f"the control {self.config.control} changes only `sign`")
         if self.config.control in _SIGNING_CONTROLS and self.config.profile == "leveled":
             raise InputError(f"the control {self.config.control} needs a masked y: not `leveled`")
+        if (self.name, self.config.nonce, self.entropy) == ("sign", "direct", "callback"):
+            raise InputError("direct nonces come from the RNG's registers, never from a callback")
         if self.config.control == "variable-time" and self.config.profile == "masked":
             raise InputError("the control variable-time changes shuffled code: `masked` has none")
 

@@ -105,6 +105,23 @@ class Octets(Field):
         return np.asarray(np.bitwise_xor.reduce(data.reshape(len(data), shares, -1), axis=1))
 
 
+class Drawn(Octets):
+    """Bytes whose `shares` shares the target reads from its RNG. They follow all other inputs."""
+
+    def __init__(self, count: int, shares: int) -> None:
+        super().__init__(count)
+        self.shares = shares
+
+    def size(self, shares: int) -> int:
+        return super().size(self.shares)
+
+    def encode(self, values: Values, shares: int, masks: Generator | None) -> Bytes:
+        return super().encode(values, self.shares, masks)
+
+    def decode(self, data: Bytes, shares: int) -> Values:
+        return super().decode(data, self.shares)
+
+
 class KeySecret(Octets):
     """K, s1 and s2 as a private key packs them."""
 

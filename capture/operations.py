@@ -10,12 +10,12 @@ from numpy.random import Generator
 from hushsign.capture import gadgets
 from hushsign.capture.config import SETS, Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.fields import KeySecret, Octets, Public, Values
+from hushsign.capture.fields import Drawn, KeySecret, Octets, Public, Values
 from hushsign.capture.operation import Operation
 from hushsign.capture.oracles import octets, to_bytes
-from hushsign.capture.parameters import PARAMETERS, Parameters
+from hushsign.capture.parameters import PARAMETERS, N, Parameters
 from hushsign.capture.shares import join_key, split_key
-from hushsign.capture.transcript import Reason, Signer, scheme
+from hushsign.capture.transcript import Attempt, Reason, Signer, scheme
 
 WHOLE = ("sign", "keygen")
 _SEED = Octets(32)
@@ -33,7 +33,13 @@ def find_operation(name: str, config: Config) -> Operation:
             f"the {config.profile} profile has no operation {name!r}: choose from {known}"
         )
     if name == "sign":
-        return _sign(PARAMETERS[config.set], verifies=config.profile == "hardened")
+        y_shares = 2 if config.profile == "leveled" else config.shares
+        return _sign(
+            PARAMETERS[config.set],
+            config.nonce,
+            y_shares if config.nonce == "direct" else 0,
+            verifies=config.profile == "hardened",
+        )
     if name == "keygen":
         return _keygen(PARAMETERS[config.set])
     return _gadgets(config)[name]
@@ -42,6 +48,19 @@ def find_operation(name: str, config: Config) -> Operation:
 def private_key(parameters: Parameters, public: Values, secret: Values) -> bytes:
     """The FIPS 204 key with these public and secret fields."""
     return join_key(Config(parameters.set, profile="plain"), to_bytes(public) + to_bytes(secret))
+
+
+def sign_attempts(
+    parameters: Parameters, nonce: str, values: Sequence[Values]
+) -> tuple[Signer, list[Attempt]]:
+    """The attempts that one input of `sign` leads to."""
+    public, secret, mu, rnd, *rest = values
+    signer = Signer(parameters, private_key(parameters, public, secret), nonce)
+    if nonce != "direct":
+        return signer, list(signer.attempts(to_bytes(mu), to_bytes(rnd)))
+    columns = list(map(to_bytes, rest))
+    halves = (columns[: parameters.columns], columns[parameters.columns :])
+    return signer, [signer.attempt(to_bytes(mu), y) for y in halves]
 
 
 def _key_fields(parameters: Parameters, key: bytes) -> tuple[Values, Values]:
@@ -78,19 +97,22 @@ def _keygen(parameters: Parameters) -> Operation:
 
 
 @cache
-def _sign(parameters: Parameters, *, verifies: bool) -> Operation:
+def _sign(parameters: Parameters, nonce: str, drawn_shares: int, *, verifies: bool) -> Operation:
     """Every pinned trace has the reference's rho, tr, t0 and mu; K, s1, s2 and rnd are the secrets.
 
-    A signer that `verifies` its signature also takes t1.
+    A signer that `verifies` its signature also takes t1. With direct nonces, rnd is unused, and
+    the columns of y for two attempts are further secrets, of `drawn_shares` shares.
     """
     public_key, key = scheme(parameters).key_derive(_constant("seed", 32))
     public, secret = _key_fields(parameters, key)
     mu = _constant("mu", 64)
-    rnd = _rnd_with_one_rejection(Signer(parameters, key), mu)
+    rnd = _rnd_with_one_rejection(Signer(parameters, key, nonce), mu)
 
-    def oracle(
-        public: Values, secret: Values, mu: Values, rnd: Values, *_: Values
-    ) -> Sequence[Values]:
+    def oracle(*values: Values) -> Sequence[Values]:
+        public, secret, mu, rnd, *_ = values
+        if nonce != "fips":
+            signer, attempts = sign_attempts(parameters, nonce, values)
+            return [octets(signer.signature(to_bytes(mu), attempts[-1]))]
         key = private_key(parameters, public, secret)
         return [octets(scheme(parameters)._sign_internal(key, to_bytes(mu), to_bytes(rnd), True))]
 
@@ -102,6 +124,11 @@ def _sign(parameters: Parameters, *, verifies: bool) -> Operation:
     ]
     t1 = octets(public_key[_RHO_BYTES:])
     inputs += [Public(Octets(t1.size), t1)] * verifies
+    known = [public, secret, octets(mu), octets(rnd), *[t1] * verifies]
+    if drawn_shares:
+        y = [c for each in Signer(parameters, key).attempts(mu, rnd) for c in each.y]
+        inputs += [Drawn(len(column), drawn_shares) for column in y]
+        known += map(octets, y)
 
     def consistent(rng: Generator, rows: int) -> list[Values]:
         values = [field.draw(rng, rows) for field in inputs]
@@ -112,17 +139,20 @@ def _sign(parameters: Parameters, *, verifies: bool) -> Operation:
             values[0][row] = _key_fields(parameters, own_key)[0]
             if verifies:
                 values[-1][row] = octets(own_t1)
+            if drawn_shares:
+                y = _y_with_one_rejection(parameters, Signer(parameters, own_key), mu, rng)
+                for rows_of_column, column in zip(values[-len(y) :], y, strict=True):
+                    rows_of_column[row] = octets(column)
         return values
 
     outputs = [Public(Octets(SETS[parameters.set].signature))]
-    reference = [values[None] for values in (public, secret, octets(mu), octets(rnd), t1)]
     return Operation(
         "sign",
         inputs,
         outputs,
         oracle,
         opens=True,
-        reference=reference[: len(inputs)],
+        reference=[values[None] for values in known],
         consistent=consistent,
     )
 
@@ -136,6 +166,17 @@ def _completed(parameters: Parameters, key: bytes) -> tuple[bytes, bytes]:
     public_key = oracle._pack_pk(rho, t1)
     tr = hashlib.shake_256(public_key).digest(64)
     return public_key[_RHO_BYTES:], oracle._pack_sk(rho, k, tr, s1, s2, t0)
+
+
+def _y_with_one_rejection(
+    parameters: Parameters, signer: Signer, mu: bytes, rng: Generator
+) -> list[bytes]:
+    """The columns of an attempt that fails in any way, then those of one that is accepted."""
+    found: dict[bool, list[bytes]] = {}
+    while len(found) < 2:
+        y = [rng.bytes(N * parameters.z_bits // 8) for _ in range(parameters.columns)]
+        found[signer.attempt(mu, y).accepted] = y
+    return found[False] + found[True]
 
 
 def _rnd_with_one_rejection(signer: Signer, mu: bytes) -> bytes:

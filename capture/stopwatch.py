@@ -119,6 +119,8 @@ class PausedSigner:
     def _rewind(self, mu: bytes) -> None:
         self.machine.restore(self._entry)
         self.machine.write(self._mu_at, mu)
+        if self.config.nonce == "direct":  # so that mu decides the attempts, as in other modes
+            self.machine.rng.seed(int.from_bytes(mu))
 
     def _switch_to_expanded(self) -> None:
         """Expand A, then turn the call into one of hushsign_sign_mu_expanded."""

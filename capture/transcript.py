@@ -5,9 +5,10 @@ formed, then for each attempt w1 and one verdict per polynomial up to the first 
 r0 only once every verdict is a pass.
 """
 
+import copy
 import hashlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -44,8 +45,15 @@ class Opened(NamedTuple):
 
 @dataclass(frozen=True)
 class Attempt:
+    """`y` has the packed columns, of which the next attempt replaces the first `spent`."""
+
+    y: Sequence[bytes]
     openings: list[Opened]
-    accepted: bool
+    spent: int
+
+    @property
+    def accepted(self) -> bool:
+        return self.spent == 0
 
 
 def scheme(parameters: Parameters) -> Any:
@@ -67,8 +75,7 @@ def keygen_transcript(parameters: Parameters, seed: bytes) -> list[Opened]:
     return openings
 
 
-def sign_transcript(parameters: Parameters, key: bytes, mu: bytes, rnd: bytes) -> list[Opened]:
-    attempts = Signer(parameters, key).attempts(mu, rnd)
+def sign_transcript(attempts: Iterable[Attempt]) -> list[Opened]:
     return [_verdict(Reason.KEY_VALID, True), *(o for each in attempts for o in each.openings)]
 
 
@@ -89,9 +96,10 @@ def first_difference(expected: Sequence[Opened], actual: Sequence[Opened]) -> st
 
 
 class Signer:
-    """FIPS 204 Algorithm 7, attempt by attempt."""
+    """FIPS 204 Algorithm 7, attempt by attempt, or its variant for another `nonce` mode."""
 
-    def __init__(self, parameters: Parameters, key: bytes) -> None:
+    def __init__(self, parameters: Parameters, key: bytes, nonce: str = "fips") -> None:
+        self._key, self._nonce = key, nonce
         self._parameters, self._oracle = parameters, scheme(parameters)
         rho, self._k, _, *vectors = self._oracle._unpack_sk(key)
         self._a = self._oracle._expand_matrix_from_seed(rho)
@@ -100,14 +108,29 @@ class Signer:
     def attempts(self, mu: bytes, rnd: bytes) -> Iterator[Attempt]:
         """Yield the rejected attempts, then the accepted one."""
         seed = hashlib.shake_256(self._k + rnd + mu).digest(64)
-        for counter in itertools.count(0, self._parameters.columns):
-            attempt = self._attempt(mu, self._oracle._expand_mask_vector(seed, counter))
+        p = self._parameters
+        attempt = Attempt([], [], p.columns)
+        for first in itertools.count(0, p.columns):
+            counters = (n.to_bytes(2, "little") for n in range(first, first + attempt.spent))
+            fresh = [hashlib.shake_256(seed + n).digest(N * p.z_bits // 8) for n in counters]
+            attempt = self.attempt(mu, [*fresh, *attempt.y[attempt.spent :]])
             yield attempt
             if attempt.accepted:
                 return
 
-    def _attempt(self, mu: bytes, y: Any) -> Attempt:
-        p, oracle = self._parameters, self._oracle
+    def signature(self, mu: bytes, accepted: Attempt) -> bytes:
+        """What dilithium-py signs when ExpandMask gives that attempt's y."""
+        oracle, only = copy.copy(self._oracle), iter([self._unpack(accepted.y)])
+        oracle._expand_mask_vector = lambda *_: next(only)
+        return bytes(oracle._sign_internal(self._key, mu, bytes(32), True))
+
+    def _unpack(self, y: Sequence[bytes]) -> Any:
+        unpack, gamma1 = self._oracle.R.bit_unpack_z, self._parameters.gamma1
+        return self._oracle.M.vector([unpack(column, gamma1) for column in y])
+
+    def attempt(self, mu: bytes, packed: Sequence[bytes]) -> Attempt:
+        """One attempt, for the packed columns of y."""
+        p, oracle, y = self._parameters, self._oracle, self._unpack(packed)
         w = (self._a @ y.to_ntt()).from_ntt()
         w1 = w.high_bits(2 * p.gamma2)
         digest = hashlib.shake_256(mu + w1.bit_pack_w(p.gamma2)).digest(oracle.c_tilde_bytes)
@@ -117,19 +140,25 @@ class Signer:
         r0 = _centred(r.low_bits(2 * p.gamma2))
 
         openings = _planes(Reason.W1, _coefficients(w1), p.w1_bits)
-        for reason, vector, gamma in (
-            (Reason.R0_VERDICT, r0, p.gamma2),
-            (Reason.Z_VERDICT, z, p.gamma1),
-        ):
-            for passes in np.abs(vector).max(axis=1) < gamma - p.beta:
+        checks = [(Reason.R0_VERDICT, r0, p.gamma2), (Reason.Z_VERDICT, z, p.gamma1)]
+        for reason, vector, gamma in reversed(checks) if self._nonce == "alt-z" else checks:
+            for index, passes in enumerate(np.abs(vector).max(axis=1) < gamma - p.beta):
                 openings.append(_verdict(reason, passes))
                 if not passes:
-                    return Attempt(openings, False)
+                    return Attempt(packed, openings, self._spent(reason, index))
         openings += _planes(Reason.Z, p.gamma1 + p.beta - z, p.z_bits)
         openings += _planes(Reason.R0, (p.beta - p.gamma2 - r0) % (1 << p.w0_bits), p.w0_bits)
         ct0 = next(products)
         hints = (-ct0).make_hint(r + ct0, 2 * p.gamma2).sum_hint()
-        return Attempt(openings, not ct0.check_norm_bound(p.gamma2) and hints <= oracle.omega)
+        accepted = not ct0.check_norm_bound(p.gamma2) and hints <= oracle.omega
+        return Attempt(packed, openings, 0 if accepted else p.columns)
+
+    def _spent(self, failed: Reason, index: int) -> int:
+        if failed == Reason.Z_VERDICT and self._nonce in ("alt-z", "alt"):
+            return index + 1
+        if failed == Reason.R0_VERDICT and self._nonce in ("alt-r0", "alt"):
+            return 1
+        return self._parameters.columns
 
 
 def _accept_bits(parameters: Parameters, seed: bytes) -> Iterator[Opened]:

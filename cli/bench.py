@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_BUFFER_BYTES = 1 << 20
 _SIGNER_OPTIONS = (
-    *("set", "shares", "profile", "board", "memory", "hardware"),
+    *("set", "shares", "profile", "board", "memory", "nonce", "hardware"),
     *("signatures", "control", "expanded_key", "plot", "latency_plot"),
 )
 _ELF_OPTIONS = ("call", "setup", "buffer", "repeat", "rng_cycles")
@@ -125,6 +125,7 @@ def _time_signer(args: argparse.Namespace) -> "Benchmark":
         profile=args.profile,
         board=args.board,
         memory=args.memory,
+        nonce=args.nonce,
         control=args.control,
         expanded_key=args.expanded_key,
         hardware=args.hardware,

@@ -19,7 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     firmware = hushsign.build(
-        args.set, shares=args.shares, profile=args.profile, board=args.board, memory=args.memory
+        args.set,
+        shares=args.shares,
+        profile=args.profile,
+        board=args.board,
+        memory=args.memory,
+        nonce=args.nonce,
     )
     images = {"elf": firmware.elf, "hex": firmware.hex}
     if args.out:

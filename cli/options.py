@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hushsign.capture.chips import BOARDS
-from hushsign.capture.config import MEMORY_CHOICES, PROFILES, SETS, SHARE_COUNTS, Config
+from hushsign.capture.config import MEMORY_CHOICES, NONCES, PROFILES, SETS, SHARE_COUNTS, Config
 from hushsign.capture.message import MU_BYTES, PREHASHES
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def add_common_options(
     profile_from_attack: bool = False,
     share_list: bool = False,
 ) -> None:
-    """Add --set, --shares, --profile, --board, --memory, --hardware and --json.
+    """Add --set, --shares, --profile, --board, --memory, --nonce, --hardware and --json.
 
     With `set_from_key`, --set defaults to None, as does --profile with `profile_from_attack`.
     With `share_list`, --shares gives a list.
@@ -59,6 +59,13 @@ def add_common_options(
         choices=MEMORY_CHOICES,
         default=_DEFAULT.memory,
         help="memory strategy (default: %(default)s, the fastest that fits the board)",
+    )
+    group.add_argument(
+        "--nonce",
+        choices=NONCES,
+        default=_DEFAULT.nonce,
+        help="how y is made (default: %(default)s); other modes give signatures that verify but "
+        "are not FIPS 204's bytes",
     )
     group.add_argument(
         "--hardware", action="store_true", help="use a real ChipWhisperer, not the emulated board"
@@ -104,7 +111,7 @@ def add_message_options(parser: argparse.ArgumentParser, *, or_mu: bool = True) 
 
 
 def config_from(args: argparse.Namespace, control: str | None = None) -> Config:
-    return Config(args.set, args.shares, args.profile, args.board, control, args.memory)
+    return Config(args.set, args.shares, args.profile, args.board, control, args.memory, args.nonce)
 
 
 def target_from(args: argparse.Namespace) -> "TargetOptions":
@@ -113,6 +120,7 @@ def target_from(args: argparse.Namespace) -> "TargetOptions":
         "profile": args.profile,
         "board": args.board,
         "memory": args.memory,
+        "nonce": args.nonce,
         "hardware": args.hardware,
     }
 

@@ -36,10 +36,18 @@ def run(args: argparse.Namespace) -> Exit:
     with output_file(args.out, overwrite=args.force) as signature_file:
         signature_file.write(signature)
     scheme = "HashML-DSA" if args.prehash else "ML-DSA"
+    note = f"\nWith {args.nonce} nonces it verifies, but is not the bytes that FIPS 204 specifies."
+    note = "" if args.nonce == "fips" else note
     report(
         args,
-        f"{scheme}-{key.set} signature of {len(signature)} bytes in {args.out}",
-        {"set": key.set, "signature": args.out, "bytes": len(signature)},
+        f"{scheme}-{key.set} signature of {len(signature)} bytes in {args.out}{note}",
+        {
+            "set": key.set,
+            "signature": args.out,
+            "bytes": len(signature),
+            "nonce": args.nonce,
+            "standard_bytes": not note,
+        },
     )
     return Exit.OK
 

@@ -2,6 +2,7 @@
 #
 #   make -f firmware/lib.mk CPU=cortex-m4f SET=65 SHARES=2 PROFILE=hardened MEMORY=fast OUT=dir
 #
+# NONCE= departs from FIPS 204's way of making y: see docs/nonce-modes.md.
 # XKCP_LIB=path/to/libXKCP.a takes the unmasked Keccak from there.
 # SANITIZE=1 adds ASan and UBSan to a host build. EXTRA_CFLAGS is appended to the compiler's flags.
 
@@ -10,6 +11,7 @@ SET ?= 65
 PROFILE ?= hardened
 SHARES ?= 2
 MEMORY ?= fast
+NONCE ?= fips
 SANITIZE ?= 0
 OUT ?= build/lib
 PYTHON ?= python3
@@ -33,6 +35,14 @@ override SHARES := 1
 else
 $(call require,SHARES,2 3 4 5 6 7 8)
 endif
+$(call require,NONCE,fips $(if $(filter masked leveled,$(PROFILE)),direct) alt-z alt-r0 alt)
+ifneq ($(NONCE),fips)
+ifneq ($(MEMORY),fast)
+$(error NONCE=$(NONCE) needs MEMORY=fast, which keeps y)
+endif
+endif
+# Recycling without a proof is for the lab's own programs, and never reaches libhushsign.a.
+LAB_ONLY := $(filter alt-r0 alt $(if $(filter plain,$(PROFILE)),,alt-z),$(NONCE))
 ifeq ($(strip $(OUT)),)
 $(error OUT must name a directory)
 endif
@@ -79,7 +89,7 @@ FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS) 
 	$(XKCP_CHECKSUM) "$$($(LIB_CC) --version)" | cksum))
 AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' | tr ' ' x)
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
-BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(FLAGS_CHECKSUM)
+BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(NONCE)-$(FLAGS_CHECKSUM)
 SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
 	-Ifirmware/signer/plain/$(MULTIPLIER) \
 	-Ifirmware/core/sponge/$(if $(XKCP_LIB),xkcp -isystem $(XKCP_HEADERS),own) \
@@ -118,10 +128,11 @@ endif
 object_of = $(BUILD)/$(subst /,-,$(patsubst $(BUILD)/%,%,$1)).o
 COMPILED_SOURCES := $(filter %.c %.S,$(LIB_SOURCES) $(GENERATED_SOURCES))
 LIB_OBJECTS := $(foreach source,$(COMPILED_SOURCES),$(call object_of,$(source)))
-LIB_ARCHIVE := $(BUILD)/libhushsign.a
+LIB_ARCHIVE := $(BUILD)/libhushsign$(if $(LAB_ONLY),-lab).a
 
 .PHONY: lib
-lib: $(LIB_ARCHIVE)
+lib: $(if $(LAB_ONLY),,$(LIB_ARCHIVE))
+	$(if $(LAB_ONLY),$(error NONCE=$(NONCE) has no proof for PROFILE=$(PROFILE): only lab builds have it))
 	@mkdir -p $(call quote,$(OUT)/include)
 	@cp -p firmware/include/*.h $(CONFIG_HEADER) $(call quote,$(OUT)/include)
 	@cp $< $(call quote,$(OUT))
@@ -155,6 +166,10 @@ print_config = printf '%s\n' '/* The configuration that libhushsign.a was built 
 	'$(HASH)define HUSHSIGN_ALGORITHM "ML-DSA-$(SET)"' '$(HASH)define HUSHSIGN_SET $(SET)' \
 	'$(HASH)define HUSHSIGN_PROFILE "$(PROFILE)"' '$(HASH)define HUSHSIGN_SHARES $(SHARES)' \
 	'$(HASH)define HUSHSIGN_SMALL_MEMORY $(if $(filter small,$(MEMORY)),1,0)' \
+	'$(HASH)define HUSHSIGN_NONCE "$(NONCE)"' \
+	'$(HASH)define HUSHSIGN_NONCE_DIRECT $(if $(filter direct,$(NONCE)),1,0)' \
+	'$(HASH)define HUSHSIGN_NONCE_ALT_Z $(if $(filter alt-z alt,$(NONCE)),1,0)' \
+	'$(HASH)define HUSHSIGN_NONCE_ALT_R0 $(if $(filter alt-r0 alt,$(NONCE)),1,0)' \
 	'$(HASH)define HUSHSIGN_XKCP $(if $(XKCP_LIB),1,0)' \
 	'$(HASH)define HUSHSIGN_DERIVED_WORDS $(or $(DERIVED_WORDS_$(PROFILE)),0)' \
 	"$(HASH)define HUSHSIGN_WORKSPACE_BYTES $1"

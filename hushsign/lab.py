@@ -259,7 +259,7 @@ def _request(experiment: Experiment, options: CaptureOptions) -> dict[str, Any]:
         "seed": experiment.seed,
         "noise": options.get("noise", 0.0),
         "hardware": bool(options.get("hardware")),
-        "config": {name: config[name] for name in ("set", "shares", "profile", "control")},
+        "config": {name: config[name] for name in ("set", "shares", "profile", "control", "nonce")},
     }
 
 

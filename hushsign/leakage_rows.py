@@ -20,6 +20,7 @@ DRAW_SEED = "draw-seed"
 _GADGET_TRACES, _WHOLE_TRACES, _CONTROL_TRACES = 100_000, 2_000, 200
 
 MASKED, _HARDENED = Config(profile="masked"), Config(profile="hardened")
+_DIRECT = replace(MASKED, nonce="direct")
 _PLATFORMS = {
     "m3": replace(MASKED, board="stm32f2"),
     "no-fpu": replace(MASKED, board="sam4s"),
@@ -127,7 +128,9 @@ def _whole_rows() -> Iterator[Row]:
         yield clean(f"whole/sign-65/{variant}", "sign", config)
         yield leaking(f"sign-65/{variant}-no-masks", "sign", _no_masks(config))
     yield clean("whole/sign-65/hardened-m3", "sign", replace(_PLATFORMS["m3"], profile="hardened"))
-    for prefix, config in (("", MASKED), ("hardened-", _HARDENED)):
+    yield clean("whole/sign-65/direct", "sign", _DIRECT)
+    yield leaking("sign-65/direct-no-masks", "sign", _no_masks(_DIRECT))
+    for prefix, config in (("", MASKED), ("hardened-", _HARDENED), ("direct-", _DIRECT)):
         for control, traces, expected in (
             ("share-overwrite", _WHOLE_TRACES, LEAK),
             ("early-z", 1, WRONG_OPENING),

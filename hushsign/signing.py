@@ -7,7 +7,7 @@ from hushsign.capture.build import Firmware, build_firmware
 from hushsign.capture.config import Config
 from hushsign.capture.device import Device, Identity
 from hushsign.capture.emulator.board import emulate
-from hushsign.capture.errors import HushsignError
+from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.hardware import connect
 from hushsign.capture.hardware import flash as flash_hardware
 from hushsign.capture.keys import SEED_BYTES, PrivateKey, PublicKey
@@ -21,6 +21,7 @@ class BuildOptions(TypedDict, total=False):
     profile: str
     board: str
     memory: str
+    nonce: str
 
 
 class TargetOptions(BuildOptions, total=False):
@@ -116,6 +117,8 @@ def verify_mu(key: PublicKey, mu: bytes, signature: bytes, **target: Unpack[Targ
 
 
 def _load(device: Device[Any], key: PrivateKey) -> None:
+    if device.config.lab_only:
+        raise InputError(f"{device.config} has no proof: it is for bench and tvla, not for keys")
     if key.expanded is not None:
         device.load_key(key.expanded)
     elif device.keygen(key.seed).public_key != key.public_key.raw:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hushsign.analysis.cycles import STEP_OF
 from hushsign.analysis.trace import Phase, Trace
-from hushsign.capture.campaign import INPUT, EmulatedCampaign
+from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage.calls import outermost_calls
@@ -31,7 +31,7 @@ def record_trace(operation: str, config: Config | None = None, *, hardware: bool
     experiment = Experiment(operation, 1, "typical", config)
     campaign = EmulatedCampaign(experiment)
     reference, firmware = campaign.reference, campaign.firmware
-    (samples,) = campaign.replay.traces(reference, {INPUT: experiment.reference_input()})
+    (samples,) = campaign.replay.traces(reference, campaign.place(experiment.reference_input()))
     trace = Trace(f"{operation}; {firmware.config} (emulated)", "bits, modelled", samples)
     if operation != "sign":
         return trace

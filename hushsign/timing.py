@@ -45,6 +45,7 @@ _RND = bytes(32)
 # Sampling makes key generation vary. Its mean is over this many keys, divided by shares squared.
 _KEYS = 32
 _FITTED_ATTEMPTS = 4
+_EVERY_PATH = {*Phase} - {Phase.COLUMN}
 _MESSAGE_BYTES = 59  # as in pqm4's benchmark
 _HASHING = {
     "message": ("hushsign_mu_init", "hushsign_mu_update", "hushsign_mu_final"),
@@ -68,6 +69,7 @@ def bench(
     profile: str = Config.profile,
     board: str = Config.board,
     memory: str = Config.memory,
+    nonce: str = Config.nonce,
     control: str | None = None,
     expanded_key: bool = False,
     hardware: bool = False,
@@ -83,7 +85,9 @@ def bench(
         raise InputError(f"a sample has 2 to {MAX_SIGNATURES:,} signatures, not {signatures}")
     if hardware and expanded_key:
         raise InputError("the target has no command for an expanded key: time it on the emulator")
-    configs = [Config(set, count, profile, board, control, memory) for count in shares]
+    if hardware and nonce == "direct":
+        raise InputError("a real RNG cannot be made to pass at once: time direct on the emulator")
+    configs = [Config(set, count, profile, board, control, memory, nonce) for count in shares]
     baseline = Config(set, profile="plain", board=board, memory=memory)
     progress = tqdm(dict.fromkeys([baseline, *configs]), "measuring", leave=False, disable=None)
     if hardware:
@@ -93,16 +97,16 @@ def bench(
 
 def measure(config: Config, signatures: int = 0, expanded_key: bool = False) -> Measurement:
     """Everything that the emulator can tell about one configuration."""
-    messages = _messages(config.set)
+    messages = _messages_for(config)
     with emulate(build_fitting_firmware(config), seed=0) as device:
         keygen, pair = _time_keygen(device)
         signer = PausedSigner(device, pair, _RND, expanded=expanded_key)
         signature, accepted = signer.sign(messages.accepted_at_once, _WATCHED)
         fitted = [
-            timeline(accepted.cycles, accepted.calls),
+            timeline(accepted.cycles, accepted.calls, config.nonce),
             _sign_by_phase(signer, messages.failing_both_checks),
         ]
-        latency = Latency.fit(PARAMETERS[config.set], fitted)
+        latency = Latency.fit(PARAMETERS[config.set], fitted, config.nonce)
         routines = _time_routines(signer, messages.accepted_at_once, accepted)
         sample = _check_model(signer, latency, signatures) if signatures else None
         pool = signer.mask_pool()
@@ -135,7 +139,7 @@ def _measure_hardware(config: Config, signatures: int) -> Measurement:
         _check_gadget(device, name, data, device.run(name, data))
         return device.cycles()
 
-    mu = _messages(config.set).accepted_at_once
+    mu = _messages_for(config).accepted_at_once
     with connect(config) as device:
         keygen, pair = _time_keygen(device)
         signature, one_attempt = sign(mu)
@@ -161,7 +165,7 @@ def _verify_and_total(
     device: Device[Any], pair: KeyPair, signature: bytes, keygen: int, one_attempt: int
 ) -> Measurement:
     config = device.config
-    if not device.verify_mu(pair.public_key, _messages(config.set).accepted_at_once, signature):
+    if not device.verify_mu(pair.public_key, _messages_for(config).accepted_at_once, signature):
         raise HushsignError(f"{config} made an invalid signature")
     image = Image(device.board.firmware.elf)
     return Measurement(
@@ -232,10 +236,16 @@ def _check_model(signer: PausedSigner, latency: Latency, signatures: int) -> Sam
     )
 
 
+def _messages_for(config: Config) -> _Messages:
+    """Search on the plain profile, which is quickest, wherever it takes the same attempts."""
+    if config.nonce == "direct":
+        return _messages(config)
+    return _messages(Config(config.set, profile="plain", nonce=config.nonce))
+
+
 @cache
-def _messages(parameter_set: int) -> _Messages:
-    """Search on the plain profile: every profile takes the same attempts, and it is quickest."""
-    with emulate(Config(parameter_set, profile="plain")) as device:
+def _messages(config: Config) -> _Messages:
+    with emulate(build_fitting_firmware(config), seed=0) as device:
         signer = PausedSigner(device, device.keygen(_SEED), _RND, expanded=False)
 
         @cache
@@ -248,13 +258,13 @@ def _messages(parameter_set: int) -> _Messages:
 
         return _Messages(
             first(lambda n: n[Phase.COMMITMENT] == 1),
-            first(lambda n: len(n) == len(Phase) and n[Phase.COMMITMENT] <= _FITTED_ATTEMPTS),
+            first(lambda n: n.keys() >= _EVERY_PATH and n[Phase.COMMITMENT] <= _FITTED_ATTEMPTS),
         )
 
 
 def _sign_by_phase(signer: PausedSigner, mu: bytes) -> Timeline:
     _, profile = signer.sign(mu, cycles.PHASE_MARKERS)
-    return timeline(profile.cycles, profile.calls)
+    return timeline(profile.cycles, profile.calls, signer.config.nonce)
 
 
 def _mu(index: int) -> bytes:

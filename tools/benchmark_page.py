@@ -12,6 +12,7 @@ from hushsign.analysis.cycles_measurement import (
     TOTALS,
 )
 from hushsign.analysis.cycles_report import SECTIONS, Benchmark, function_table, text_table
+from tools import nonce_counts
 from tools.benchmark_runs import GROUPS, Results, Run
 from tools.benchmark_targets import (
     OPERATIONS,
@@ -35,6 +36,8 @@ _LAYOUT: dict[str, tuple[str, Sequence[str]]] = {
     "small": ("Small memory", (TOTALS, MEMORY)),
     "boards": ("`hardened` on the other boards", (TOTALS, MEMORY)),
     "expanded": ("With a stored expanded key", (TOTALS,)),
+    "direct": ("Direct nonces, which are not FIPS 204's bytes", (TOTALS, STEPS, RANDOMNESS)),
+    "recycling": ("Recycled nonces, which are not FIPS 204's bytes", (TOTALS, LATENCY)),
     "rng-only": ("`masked` with every mask from the RNG", (TOTALS, RANDOMNESS)),
 }
 
@@ -49,6 +52,8 @@ def sections(results: Results) -> Iterator[str]:
             del runs["plain"]
         benchmark = Benchmark([results[run] for run in runs.values()], list(runs))
         yield f"## {heading}\n\n{benchmark.tables(tables, _STYLE)}"
+        if group == "recycling":
+            yield nonce_counts.table(_STYLE)
         if group == "hardened":
             functions = results[Run(group)].functions
             yield function_table("Functions, one attempt", functions, _LISTED_FUNCTIONS, _STYLE)

@@ -14,6 +14,7 @@ class Run(NamedTuple):
     memory: str = "fast"
     control: str | None = None
     expanded_key: bool = False
+    nonce: str = "fips"
 
 
 Results = dict[Run, Measurement]
@@ -49,5 +50,12 @@ GROUPS = {
     },
     "expanded": {profile: Run(profile, expanded_key=True) for profile in _PROFILES}
     | {"hardened, small": Run("hardened", memory="small", expanded_key=True)},
+    "direct": _by_shares(Run("masked", nonce="direct"), (2, 4, 8))
+    | {"leveled": Run("leveled", nonce="direct")},
+    "recycling": {
+        f"{profile}, {nonce}": Run(profile, nonce=nonce)
+        for profile in ("plain", "masked")
+        for nonce in ("fips", "alt-z", "alt-r0", "alt")
+    },
     "rng-only": _by_shares(Run("masked", control="rng-only"), (2, 4, 8)),
 }

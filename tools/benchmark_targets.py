@@ -34,6 +34,7 @@ _PEER_MEAN = 130_700_000
 _PEER_KECCAK = 489_058
 
 _MASKED_TARGETS = {2: 5_000_000, 3: 11_000_000, 4: 19_000_000, 6: 45_000_000, 8: 78_000_000}
+_DIRECT_TARGETS = {2: 3_800_000, 4: 10_000_000, 8: 36_000_000}
 _LEVELED_TARGETS = {2: 4_500_000, 4: 5_500_000, 8: 7_500_000}
 # The target, and the paper's step divided by its polynomials or permutations.
 _ROUTINE_TARGETS = {
@@ -79,6 +80,10 @@ def _masked(results: Results) -> Iterator[Target]:
         paper = sum(published_breakdown(65, "masked", shares).values()) or None
         name = f"`masked`, one attempt, d={shares}"
         yield Target(name, cycles, limit, paper, _PEER_ONE_ATTEMPT.get(shares))
+    for shares, limit in _DIRECT_TARGETS.items():
+        direct = results[Run("masked", shares, nonce="direct")]
+        name = f"`masked`, direct nonces, one attempt, d={shares}"
+        yield Target(name, direct.one_attempt, limit, sum(direct.published.values()))
     run = Run("masked")
     yield Target("`masked`, mean signature", _mean(results, run), 16_000_000, peer=_PEER_MEAN)
     name = "`masked`, mean signature against twice pqm4's published one"

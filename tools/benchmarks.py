@@ -23,7 +23,7 @@ PLOTTED = ("hardened", "masked", "leveled")
 
 
 def measure_run(run: Run) -> Measurement:
-    config = Config(run.set, run.shares, run.profile, run.board, run.control, run.memory)
+    config = Config(run.set, run.shares, run.profile, run.board, run.control, run.memory, run.nonce)
     return measure(config, SIGNATURES * (run in SAMPLED), run.expanded_key)
 
 

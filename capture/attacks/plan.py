@@ -59,6 +59,7 @@ class Plan:
             )
         if self.config.control:
             raise InputError(f"attacks are on the shipped code, not on {self.config.control}")
+        self.config.require_fips_nonces("an attack")
         if self.hardware and self.noise:
             raise InputError("noise can be added to emulated traces only")
         for what, value, least, most in (

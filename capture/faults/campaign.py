@@ -47,6 +47,7 @@ def faults(
         raise InputError(f"ask for the skips, or for 1 to {MAX_SAMPLES:,} sampled faults")
     if config.control:
         raise InputError("controls belong to leakage tests; the control here is the plain profile")
+    config.require_fips_nonces("fault injection")
     names = select_cases(cases)
     weights = [_WEIGHTS.get(name, 1) for name in names]
     bounds = np.cumsum([0, *(weights if any(weights) else [1] * len(names))])

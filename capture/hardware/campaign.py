@@ -42,6 +42,7 @@ def open_campaign(
     experiment: Experiment, trigger_name: str | None, samples_per_cycle: int | None, *, stream: bool
 ) -> Iterator["ScopeCampaign"]:
     """Open the board with the build for that trigger. By default, sample as fast as possible."""
+    experiment.config.require_fips_nonces("a capture on hardware")
     trigger = find_trigger(experiment.name, trigger_name)
     with connect(real_firmware(experiment.config, trigger.function if trigger else None)) as device:
         if samples_per_cycle is None:

@@ -21,6 +21,8 @@ const char *hushsign_strerror(int result)
         return "fault or corrupt key detected";
     case HUSHSIGN_ERROR_DIGEST:
         return "unknown pre-hash function or wrong digest length";
+    case HUSHSIGN_ERROR_NONCE:
+        return "direct nonces take no rnd and no entropy callback";
     default:
         return "unknown error";
     }

@@ -57,7 +57,8 @@ typedef enum {
     HUSHSIGN_ERROR_ATTEMPTS = -5,  /* every attempt was rejected: a corrupt key, or a fault */
     HUSHSIGN_ERROR_ARGUMENT = -6,  /* a required pointer is NULL */
     HUSHSIGN_ERROR_FAULT = -7,     /* a check of `hardened` failed: a fault, or a corrupt key */
-    HUSHSIGN_ERROR_DIGEST = -8     /* unknown pre-hash function, or a digest of another length */
+    HUSHSIGN_ERROR_DIGEST = -8,    /* unknown pre-hash function, or a digest of another length */
+    HUSHSIGN_ERROR_NONCE = -9      /* NONCE=direct was given an rnd, or a callback for its RNG */
 } hushsign_error;
 
 /* The hash functions of HashML-DSA. Each value is the last arc of the function's OID. */

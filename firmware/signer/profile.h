@@ -32,7 +32,8 @@ HUSHSIGN_MUST_CHECK int hs_profile_load_key(hs_profile *profile, hushsign_key *k
 
 /* Signing: each attempt. */
 
-/* y[column] and its NTT. counter is ExpandMask's kappa + column. */
+/* y[column] and its NTT. counter is ExpandMask's kappa + column. When nonces are recycled, a column
+ * that has not been checked may serve the next attempt too. */
 void hs_profile_sample_y(hs_profile *profile, unsigned column, uint16_t counter);
 
 /* w[row] = a_row . y. */
@@ -44,7 +45,7 @@ void hs_profile_decompose(hs_profile *profile, unsigned row, uint8_t w1[HS_N]);
 /* Coefficients are -1, 0 or 1. c is not valid after the call. */
 void hs_profile_set_challenge(hs_profile *profile, const hs_poly *c);
 
-/* The norm checks: all rows, then all columns, stopping at the first that fails. */
+/* The norm checks: all rows and all columns, in the order of nonce.h, up to the first failure. */
 bool hs_profile_r0_passes(hs_profile *profile, unsigned row);
 bool hs_profile_z_passes(hs_profile *profile, unsigned column);
 

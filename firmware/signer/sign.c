@@ -6,6 +6,7 @@
 #include "core/public.h"
 #include "core/sample.h"
 #include "core/wipe.h"
+#include "signer/nonce.h"
 
 void hushsign_expand_matrix(hushsign_matrix *matrix, const uint8_t rho[HUSHSIGN_SEED_BYTES])
 {
@@ -24,13 +25,20 @@ static const hs_poly *row_of_a(const hushsign_key *key, unsigned row, hs_sign_wo
     return (const hs_poly *)work->matrix->coefficients + (row * HS_L);
 }
 
-/* Samples y, and derives the commitment and the challenge from w1. */
+/* Nothing that follows from a failed draw of y may be opened. */
+#define DRAW_FAILED(profile) (HUSHSIGN_NONCE_DIRECT && hs_profile_status(profile) != HUSHSIGN_OK)
+
+/* Samples the spent columns of y, and derives the commitment and the challenge from w1. */
 static void commit(hs_signature *signature, const hushsign_key *key,
-                   const uint8_t mu[HUSHSIGN_MU_BYTES], unsigned attempt, hs_sign_workspace *work)
+                   const uint8_t mu[HUSHSIGN_MU_BYTES], unsigned attempt, unsigned spent,
+                   hs_sign_workspace *work)
 {
     hs_profile *profile = &work->secrets.profile;
-    for (unsigned column = 0; column < HS_L; column++) {
+    for (unsigned column = 0; column < (HS_RECYCLES ? spent : HS_L); column++) {
         hs_profile_sample_y(profile, column, hs_mask_counter(attempt, column));
+    }
+    if (DRAW_FAILED(profile)) {
+        return;
     }
     hs_commitment_init(&work->commitment_hash, mu);
     for (unsigned row = 0; row < HS_K; row++) {
@@ -43,20 +51,25 @@ static void commit(hs_signature *signature, const hushsign_key *key,
     hs_profile_set_challenge(profile, &work->challenge);
 }
 
-/* r0 comes first because it fails more often. */
-static bool norms_pass(hs_profile *profile)
+/* The number of columns of y that the first failed check spends, or 0 if all pass. */
+static unsigned check_norms(hs_profile *profile)
 {
+    for (unsigned column = 0; HS_Z_FIRST && column < HS_L; column++) {
+        if (!hs_profile_z_passes(profile, column)) {
+            return hs_spent_by_z(column);
+        }
+    }
     for (unsigned row = 0; row < HS_K; row++) {
         if (!hs_profile_r0_passes(profile, row)) {
-            return false;
+            return hs_spent_by_r0();
         }
     }
-    for (unsigned column = 0; column < HS_L; column++) {
+    for (unsigned column = 0; !HS_Z_FIRST && column < HS_L; column++) {
         if (!hs_profile_z_passes(profile, column)) {
-            return false;
+            return hs_spent_by_z(column);
         }
     }
-    return true;
+    return 0;
 }
 
 /* Opens z and r0 and completes the signature. False if the hints reject the attempt. */
@@ -90,13 +103,18 @@ static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const
     if (work->matrix != NULL && memcmp(work->matrix->rho, key->rho, sizeof key->rho) != 0) {
         return HUSHSIGN_ERROR_KEY;
     }
+    if (HUSHSIGN_NONCE_DIRECT && (rnd != NULL || (entropy != NULL && entropy->fill != NULL))) {
+        return HUSHSIGN_ERROR_NONCE;
+    }
     int result = hs_profile_begin(profile, entropy);
-    if (result == HUSHSIGN_OK && rnd == NULL) {
+    if (!HUSHSIGN_NONCE_DIRECT && result == HUSHSIGN_OK && rnd == NULL) {
         result = hs_profile_draw_seed(profile, &work->secrets.seed);
         rnd = &work->secrets.seed;
     }
     if (result == HUSHSIGN_OK) {
-        hs_profile_derive_nonce_seed(profile, key, rnd, mu);
+        if (!HUSHSIGN_NONCE_DIRECT) {
+            hs_profile_derive_nonce_seed(profile, key, rnd, mu);
+        }
         result = hs_profile_load_key(profile, key);
     }
     if (result == HUSHSIGN_OK) {
@@ -114,16 +132,22 @@ int hs_sign(hs_signature *signature, hushsign_key *key, const uint8_t mu[HUSHSIG
 {
     hs_profile *profile = &work->secrets.profile;
     int result = prepare(key, mu, rnd, entropy, work);
+    unsigned spent = HS_L;
     for (unsigned attempt = 0; result == HUSHSIGN_OK; attempt++) {
         if (attempt >= HS_MAX_ATTEMPTS) {
             return HUSHSIGN_ERROR_ATTEMPTS;
         }
-        commit(signature, key, mu, attempt, work);
-        if (norms_pass(profile) && hs_profile_status(profile) == HUSHSIGN_OK &&
+        commit(signature, key, mu, attempt, spent, work);
+        if (DRAW_FAILED(profile)) {
+            return hs_profile_status(profile);
+        }
+        spent = check_norms(profile);
+        if (spent == 0 && hs_profile_status(profile) == HUSHSIGN_OK &&
             respond(signature, key, work)) {
             result = hs_profile_status(profile);
             return result == HUSHSIGN_OK ? (int)attempt : result;
         }
+        spent = spent == 0 ? HS_L : spent; /* an opened z gives away all of y */
         result = hs_profile_status(profile);
     }
     return result;

@@ -94,7 +94,7 @@ static int run_sign(void *output, void *input, const hushsign_entropy *entropy, 
     memcpy(session.mu, in->mu, sizeof session.mu);
     int result = take_key(in->derived, GIVEN_BYTES);
     if (result == HUSHSIGN_OK) {
-        result = target_make_signature(rnd);
+        result = target_make_signature(HUSHSIGN_NONCE_DIRECT ? NULL : rnd);
     }
     hs_wipe(&session.seed, sizeof session.seed);
     target_forget_key();

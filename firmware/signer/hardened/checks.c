@@ -39,7 +39,10 @@ bool hs_response_repeats(const hs_signature *signature, const hushsign_key *key,
     bool repeats = attempt < HS_MAX_ATTEMPTS;
     hs_masked_hash_nonce_seed(profile, key, rnd, mu);
     for (unsigned column = 0; column < HS_L; column++) {
-        hs_masked_derive_z(profile, column, hs_mask_counter(attempt, column));
+        /* A recycled column may come from an earlier attempt, which only the signing knows. */
+        hs_masked_derive_z(profile, column,
+                           HS_RECYCLES ? profile->signing.counter[column]
+                                       : hs_mask_counter(attempt, column));
         repeats &= planes_match(hs_masked_z(profile, column)->bit, signature->z[column],
                                 &work->opened, &profile->masking);
     }

@@ -1,4 +1,4 @@
-/* y from two-share SHAKE, whatever the number of shares of the key. */
+/* y from two shares, of SHAKE or of the RNG, whatever the number of shares of the key. */
 #include "hushsign_coprocessor.h"
 #include "masking/sharewise.h"
 #include "shuffle/coefficients.h"
@@ -27,7 +27,7 @@ static void narrow_seed(hs_profile *profile)
     }
 }
 
-void hs_profile_sample_y(hs_profile *profile, unsigned column, uint16_t counter)
+static void squeeze_stream(hs_profile *profile, uint16_t counter)
 {
     hs_masks *const masks = &profile->masking.masks;
     hs_masked_keccak *const shake = &profile->shake;
@@ -38,6 +38,17 @@ void hs_profile_sample_y(hs_profile *profile, unsigned column, uint16_t counter)
         hs_two_share_shake_start(shake);
         hs_masked_absorb_stream_input(profile, counter);
         hs_masked_shake_squeeze(shake, stream, HS_Z_BYTES, HS_Z_BYTES, masks);
+    }
+}
+
+void hs_profile_sample_y(hs_profile *profile, unsigned column, uint16_t counter)
+{
+    hs_masks *const masks = &profile->masking.masks;
+    uint32_t (*const stream)[HS_Z_BYTES / 4] = profile->signing.stream;
+    if (HUSHSIGN_NONCE_DIRECT) {
+        hs_masked_draw_shares(profile, (uint32_t *)stream, HS_Z_BYTES / 4, HS_Z_BYTES / 4, 2);
+    } else {
+        squeeze_stream(profile, counter);
     }
     hs_poly *const transformed = &profile->share[0].vector[column];
     hs_shuffled_join_y(&profile->signing.z[column], transformed, stream[0], stream[1], masks);

@@ -28,6 +28,18 @@ int hs_profile_draw_seed(hs_profile *profile, hushsign_seed *seed)
     return masks->status;
 }
 
+void hs_masked_draw_shares(hs_profile *profile, uint32_t *first, size_t stride, size_t words,
+                           unsigned shares)
+{
+    hs_masks *const masks = &profile->masking.masks;
+    HS_EACH_SHARE(i)
+    {
+        if (i < shares && masks->status == HUSHSIGN_OK) {
+            masks->status = hs_entropy_read(masks->entropy, first + (i * stride), words);
+        }
+    }
+}
+
 static void renew_key(hs_profile *profile, hushsign_key *key, size_t offset, size_t bytes)
 {
     hs_renew_words((uint32_t *)key->share + offset / 4, HUSHSIGN_SECRET_WORDS, bytes / 4,

@@ -58,9 +58,14 @@ int hs_profile_load_key(hs_profile *profile, hushsign_key *key)
 static hs_packed squeeze_y(hs_profile *profile, unsigned column, uint16_t counter)
 {
     hs_poly *const first = &profile->share[0].vector[column];
-    hs_masked_start_stream(profile, counter);
-    hs_masked_shake_squeeze(&profile->shake, first, sizeof profile->share[0], HS_Z_BYTES,
-                            &profile->masking.masks);
+    if (HUSHSIGN_NONCE_DIRECT) {
+        hs_masked_draw_shares(profile, (uint32_t *)first, sizeof profile->share[0] / 4,
+                              HS_Z_BYTES / 4, HS_SHARES);
+    } else {
+        hs_masked_start_stream(profile, counter);
+        hs_masked_shake_squeeze(&profile->shake, first, sizeof profile->share[0], HS_Z_BYTES,
+                                &profile->masking.masks);
+    }
     return (hs_packed){(const uint32_t *)first, sizeof profile->share[0] / 4};
 }
 

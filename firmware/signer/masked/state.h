@@ -8,6 +8,7 @@
 #include "masking/keccak.h"
 #include "masking/plane.h"
 #include "masking/small.h"
+#include "signer/nonce.h"
 
 enum {
     HS_SECRETS = HS_L + HS_K,
@@ -19,16 +20,25 @@ typedef struct {
     bool from_key;          /* s1 and s2 are read from the key, not sampled into it */
 } hs_masked_keygen;
 
+/* A recycled column's NTT outlives the attempt. */
+#if HS_RECYCLES
+#define HS_VECTOR_LAYOUT struct
+#else
+#define HS_VECTOR_LAYOUT union
+#endif
+
 typedef struct {
     hs_masking masking;
     hs_masked_keccak shake;
     uint32_t seed[HS_SHARES][HS_LONG_SEED_WORDS]; /* rho' or rho'' */
     hs_arith_poly poly;
     hs_sliced fields;
-    union {
+    HS_VECTOR_LAYOUT
+    {
         hs_poly vector[HS_L];   /* the NTT of y, or of s1 */
         hs_rotations rotations; /* once the challenge is known */
-    } share[HS_SHARES];
+    }
+    share[HS_SHARES];
     union {
         hs_signing signing;
         hs_masked_keygen keygen;
@@ -42,6 +52,11 @@ void hs_masked_hash_nonce_seed(hs_profile *profile, const hushsign_key *key,
 /* Makes `shake` ready to squeeze H(seed || counter). The second takes a SHAKE that is started. */
 void hs_masked_start_stream(hs_profile *profile, uint16_t counter);
 void hs_masked_absorb_stream_input(hs_profile *profile, uint16_t counter);
+
+/* Fills `shares` shares, `stride` words apart, with secret words from the entropy source. A failure
+ * is left for hs_profile_status. */
+void hs_masked_draw_shares(hs_profile *profile, uint32_t *first, size_t stride, size_t words,
+                           unsigned shares);
 
 /* vector[column] = NTT(poly), and poly = a_row . vector. */
 void hs_masked_keep_transform(hs_profile *profile, unsigned column);
