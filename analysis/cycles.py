@@ -14,10 +14,10 @@ STEPS = {
     "ExpandA": ("hs_expand_a_row",),
     "H(K, rnd, mu)": ("hs_profile_derive_nonce_seed",),
     "ExpandMask": (SAMPLE_Y,),
-    "Ay": ("hs_profile_multiply_row",),
+    "Ay": ("hs_profile_multiply_row", "hs_tiny_multiply"),
     "Decompose": ("hs_profile_decompose",),
     "z, r0, norm checks": ("hs_profile_set_challenge", R0_CHECK, Z_CHECK),
-    "Unmask z, r0": ("hs_profile_open_z", OPEN_R0),
+    "Unmask z, r0": ("hs_profile_open_z", "hs_tiny_open_z", OPEN_R0),
     "Fault checks": ("hs_response_repeats", "hs_verifies_strictly"),
 }
 OTHER = "Other"

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from hushsign.analysis.cycles_model import Latency
-from hushsign.analysis.cycles_published import published_breakdown
+from hushsign.analysis.cycles_published import M4FSTACK, SmallCosts, published_breakdown
 
 Source = Literal["modelled", "measured", "published"]
 
@@ -19,9 +19,16 @@ SAMPLE = "Real signatures"
 ROUTINES = "Routines of the signer"
 GADGETS = "Gadgets"
 MEMORY = "Memory"
+SMALL = "Beside pqm4's m4fstack"
 RANDOMNESS = "Randomness, set-up and one attempt"
 FUNCTIONS = "Functions"
 ONE_ATTEMPT = "Set-up and one accepted attempt"
+_SMALL_ROWS = (
+    ("RAM to sign, in bytes", "bytes"),
+    ("RAM to verify, in bytes", "bytes"),
+    ("Mean signature of a message", "cycles"),
+    ("Verification of a message", "cycles"),
+)
 _PERCENTILES = {"Median": 50, "90th percentile": 90, "99th percentile": 99}
 
 
@@ -90,6 +97,7 @@ class Measurement:
     randomness: dict[str, int] = field(default_factory=dict)
     functions: list[FunctionCycles] = field(default_factory=list)
     sample: Sample | None = None
+    ram: dict[str, int] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -114,6 +122,15 @@ class Measurement:
             return {}
         return published_breakdown(self.set, self.profile, self.shares, self.nonce)
 
+    @property
+    def small_costs(self) -> SmallCosts | None:
+        """For `plain` with small memory, counted as pqm4 counts."""
+        if not self.ram or self.mean_signature is None:
+            return None
+        sign = self.mean_signature + self.hashing["message"]
+        verify = self.verify + sum(self.hashing.values())
+        return SmallCosts(self.ram["sign"], self.ram["verify"], sign, verify)
+
     def to_dict(self) -> dict[str, Any]:
         derived = ("mean_signature", "percentiles", "published")
         return asdict(self) | {name: getattr(self, name) for name in derived}
@@ -132,6 +149,12 @@ class Measurement:
         yield from self._section(ROUTINES, "cycles", self.routines)
         yield from self._section(GADGETS, "cycles", self.gadgets)
         yield from self._section(MEMORY, "bytes", self.sizes)
+        if ours := self.small_costs:
+            for (name, unit), value, peer in zip(
+                _SMALL_ROWS, ours, M4FSTACK[self.set], strict=True
+            ):
+                yield Figure(SMALL, name, value, unit, self.source)
+                yield Figure(SMALL, name, peer, unit, "published")
         yield from self._section(RANDOMNESS, "words", self.randomness)
         for row in self.functions:
             yield Figure(FUNCTIONS, row.function, row.calls, "calls", self.source)

@@ -1,5 +1,7 @@
 """Published cycle counts to compare with."""
 
+from typing import NamedTuple
+
 from hushsign.analysis.cycles import OTHER
 
 SOURCE = (
@@ -7,6 +9,23 @@ SOURCE = (
     "Dilithium level 3 with software Keccak, on an STM32L4R5 whose RNG gives a word every 53 "
     "cycles; for direct nonces, the randomized signer of Table 3"
 )
+
+
+class SmallCosts(NamedTuple):
+    """Bytes of RAM, inputs and outputs aside, and mean cycles. All include hashing a message."""
+
+    sign_ram: int
+    verify_ram: int
+    sign: int
+    verify: int
+
+
+# pqm4's benchmarks.csv for its small-stack implementation.
+M4FSTACK = {
+    44: SmallCosts(5_080, 2_712, 12_134_000, 3_240_000),
+    65: SmallCosts(6_616, 2_712, 24_422_000, 5_730_000),
+    87: SmallCosts(8_144, 2_712, 33_358_000, 9_910_000),
+}
 
 _SET = 65
 _SHARES = (2, 4, 6, 8)

@@ -15,6 +15,7 @@ from hushsign.analysis.cycles_measurement import (
     RANDOMNESS,
     ROUTINES,
     SAMPLE,
+    SMALL,
     STEPS,
     TOTALS,
     Figure,
@@ -24,7 +25,7 @@ from hushsign.analysis.cycles_measurement import (
 )
 from hushsign.analysis.cycles_published import SOURCE
 
-SECTIONS = (TOTALS, STEPS, LATENCY, SAMPLE, ROUTINES, GADGETS, MEMORY, RANDOMNESS)
+SECTIONS = (TOTALS, STEPS, LATENCY, SAMPLE, ROUTINES, GADGETS, MEMORY, SMALL, RANDOMNESS)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Benchmark:
                 if figure.section != section:
                     continue
                 column, row = label, figure.name
-                if figure.source == "published" and section == STEPS:
+                if figure.source == "published" and section in (STEPS, SMALL):
                     column += " published"
                 elif figure.source == "published":
                     row = "The same, published"

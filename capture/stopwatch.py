@@ -18,6 +18,7 @@ _SEED_MASKS, _REFILL_MASKS = "hs_masks_seed", "hs_masks_refill"
 # External memory, which no board has: it holds the expanded key.
 _MATRIX = Region(0x6000_0000, 64 * KIB)
 _MU_BYTES, _RHO_BYTES = 64, 32
+_PAINT = b"\xa5"
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,38 @@ class PausedSigner:
         for function in functions:
             self.machine.run_until(function)
             yield _steady_cycles(self.machine, pool, self.machine.finish_call)
+
+    def ram(self, public_key: bytes, message_bytes: int) -> dict[str, int]:
+        """Peak stack plus the workspace written, to sign a message and to verify it.
+
+        Empty unless the image keeps those two functions, as that of `plain` with small memory does.
+        """
+        machine = self.machine
+        if not {"hushsign_sign", "hushsign_verify"} <= machine.image.symbols.keys():
+            return {}
+        machine.restore(self._entry)
+        signature, key, stack, caller = map(machine.register, (0, 1, SP, LR))
+        entropy, workspace = struct.unpack("<II", machine.read(stack, 8))
+        size = machine.image.symbol("target_workspace").size
+
+        def call(function: str, *arguments: int) -> int:
+            machine.write(workspace, _PAINT * size)
+            machine.write(stack - 16, struct.pack("<4I", *arguments[4:]))
+            for number, value in (*enumerate(arguments[:4]), (SP, stack - 16), (LR, caller)):
+                machine.set_register(number, value)
+            machine.enter(machine.image.symbol(function).address)
+            with machine.profile() as profile:
+                failed = machine.finish_call()
+            if failed:
+                raise HushsignError(f"{function} failed in {self.config}")
+            words = -(-len(machine.read(workspace, size).rstrip(_PAINT)) // 8)
+            return profile.peak_stack + 8 * words
+
+        message = (self._mu_at, message_bytes, 0, 0)
+        sign = call("hushsign_sign", signature, key, *message, entropy, workspace)
+        machine.write(key, public_key)  # the private key is larger, and no longer needed
+        signed = (signature, self.config.sizes.signature, key)
+        return {"sign": sign, "verify": call("hushsign_verify", *signed, *message, workspace)}
 
     def _rewind(self, mu: bytes) -> None:
         self.machine.restore(self._entry)

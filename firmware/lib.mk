@@ -59,6 +59,11 @@ RING := $(if $(filter host,$(CPU)),portable,$(if $(filter cortex-m3,$(CPU)),m3,m
 # How the plain profile computes c s: the faster way by default (docs/kernels.md).
 MULTIPLIER ?= $(if $(filter m3 44,$(RING) $(SET)),sparse,paired)
 $(call require,MULTIPLIER,paired sparse)
+# With MEMORY=small, plain holds no row of A, and takes most of its steps from signer/tiny/.
+TINY := $(if $(filter plain-small,$(PROFILE)-$(MEMORY)),1)
+PROFILE_FOLDER := firmware/signer/$(if $(TINY),tiny,$(PROFILE))
+# Its stack is wiped only as deep as our own code reaches under our own flags.
+SHALLOW_WIPE := $(if $(EXTRA_CFLAGS)$(XKCP_LIB),,$(TINY))
 SANITIZE_FLAGS_1 := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 ifeq ($(CPU),host)
@@ -90,7 +95,7 @@ FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS) 
 AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' | tr ' ' x)
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(NONCE)-$(FLAGS_CHECKSUM)
-SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -Ifirmware/signer/$(PROFILE) \
+SOURCE_INCLUDES := -I. -Ifirmware -Ifirmware/include -I$(PROFILE_FOLDER) -Ifirmware/signer/rows \
 	-Ifirmware/signer/plain/$(MULTIPLIER) \
 	-Ifirmware/core/sponge/$(if $(XKCP_LIB),xkcp -isystem $(XKCP_HEADERS),own) \
 	$(foreach cpu,$(RING) portable,-Ifirmware/core/$(cpu) -Imasking/$(cpu)) \
@@ -115,11 +120,14 @@ endif
 SHUFFLE := shuffle/*.c shuffle/$(RING)/*
 BORROWED_plain := firmware/signer/plain/$(MULTIPLIER)/*.c \
 	firmware/signer/plain/$(MULTIPLIER)/$(if $(filter host,$(CPU)),portable,armv7m)/*
+ifdef TINY
+BORROWED_plain := $(addprefix firmware/signer/plain/,common.c expand.c opening.c)
+endif
 BORROWED_hardened := firmware/signer/masked/*.c $(SHUFFLE)
 BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keygen.c $(SHUFFLE)
 ENTRY_POINTS := $(if $(filter hardened,$(PROFILE)),,firmware/signer/unchecked/*.c)
 LIB_SOURCES := $(addprefix firmware/core/,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
-	firmware/signer/*.c firmware/signer/$(PROFILE)/*.c $(BORROWED_$(PROFILE)) $(ENTRY_POINTS)))
+	firmware/signer/*.c $(PROFILE_FOLDER)/*.c $(BORROWED_$(PROFILE)) $(ENTRY_POINTS)))
 ifneq ($(PROFILE),plain)
 include masking/sources.mk
 endif
@@ -154,34 +162,37 @@ $(BUILD)/core_tables.c: firmware/core/generate/tables.py
 
 $(BUILD)/keccak_permute.S: $(wildcard firmware/core/generate/*.py)
 	@mkdir -p $(@D)
-	@$(PYTHON) -B -m firmware.core.generate.permutation > $@
+	@$(PYTHON) -B -m firmware.core.generate.permutation $(if $(TINY),--compact) > $@
 
 # The size of hushsign_key's last field: t1, or shares of the NTT of s1 and s2 and a marker.
 DIMENSIONS := $(subst 44,4 4,$(subst 65,6 5,$(subst 87,8 7,$(SET))))
 DERIVED_WORDS_hardened := (80 * $(firstword $(DIMENSIONS)))
 DERIVED_WORDS_leveled := (256 * $(SHARES) * ($(firstword $(DIMENSIONS)) + $(lastword $(DIMENSIONS))) + 1)
 
-# $(call print_config,workspace bytes)
+# $(call print_config,workspace bytes,those for verification)
 print_config = printf '%s\n' '/* The configuration that libhushsign.a was built with. */' \
 	'$(HASH)define HUSHSIGN_ALGORITHM "ML-DSA-$(SET)"' '$(HASH)define HUSHSIGN_SET $(SET)' \
 	'$(HASH)define HUSHSIGN_PROFILE "$(PROFILE)"' '$(HASH)define HUSHSIGN_SHARES $(SHARES)' \
 	'$(HASH)define HUSHSIGN_SMALL_MEMORY $(if $(filter small,$(MEMORY)),1,0)' \
+	'$(HASH)define HUSHSIGN_TINY_MEMORY $(or $(TINY),0)' \
+	'$(HASH)define HUSHSIGN_SHALLOW_WIPE $(or $(SHALLOW_WIPE),0)' \
 	'$(HASH)define HUSHSIGN_NONCE "$(NONCE)"' \
 	'$(HASH)define HUSHSIGN_NONCE_DIRECT $(if $(filter direct,$(NONCE)),1,0)' \
 	'$(HASH)define HUSHSIGN_NONCE_ALT_Z $(if $(filter alt-z alt,$(NONCE)),1,0)' \
 	'$(HASH)define HUSHSIGN_NONCE_ALT_R0 $(if $(filter alt-r0 alt,$(NONCE)),1,0)' \
 	'$(HASH)define HUSHSIGN_XKCP $(if $(XKCP_LIB),1,0)' \
 	'$(HASH)define HUSHSIGN_DERIVED_WORDS $(or $(DERIVED_WORDS_$(PROFILE)),0)' \
-	"$(HASH)define HUSHSIGN_WORKSPACE_BYTES $1"
+	"$(HASH)define HUSHSIGN_WORKSPACE_BYTES $1" \
+	"$(HASH)define HUSHSIGN_VERIFY_WORKSPACE_BYTES $2"
 HASH := \#
 
 # The compiler measures the workspace, under a provisional configuration.
 $(CONFIG_HEADER): firmware/signer/probe/workspace_size.c firmware/lib.mk
 	@mkdir -p $(BUILD)/probe
-	@$(call print_config,8) > $(BUILD)/probe/hushsign_config.h
+	@$(call print_config,8,8) > $(BUILD)/probe/hushsign_config.h
 	@$(LIB_CC) $(LIB_CFLAGS) -I$(BUILD)/probe $(LIB_INCLUDES) -MMD -MP -MT $@ -S $< \
 		-o $(BUILD)/probe/size.s
-	@report=$$(grep -o -m 1 'workspace bytes [0-9][0-9]*' $(BUILD)/probe/size.s) && \
-		$(call print_config,$${report$(HASH)workspace bytes }) > $@
+	@set -- $$(grep -o -m 1 'workspace bytes [0-9][0-9]* [0-9][0-9]*' $(BUILD)/probe/size.s) && \
+		test $$$(HASH) = 4 && $(call print_config,$$3,$$4) > $@
 
 -include $(LIB_OBJECTS:.o=.d) $(BUILD)/probe/size.d

@@ -16,7 +16,9 @@ include firmware/lib.mk
 OPERATION_SOURCES_masked := firmware/target/gadget_operations.c firmware/target/attacks/masked.c
 OPERATION_SOURCES_hardened := $(OPERATION_SOURCES_masked)
 OPERATION_SOURCES_leveled := firmware/target/attacks/leveled.c
-OPERATION_SOURCES_plain := firmware/target/plain_operations.c firmware/target/attacks/plain.c
+# The attacks give the signer its y, which the tiny build never holds.
+OPERATION_SOURCES_plain := firmware/target/plain_operations.c \
+	$(if $(TINY),,firmware/target/attacks/plain.c)
 RAM_SOURCES := firmware/target/state.c $(addprefix firmware/boards/,cortex_m.c $(BOARD_DRIVERS))
 TARGET_SOURCES := $(RAM_SOURCES) firmware/boards/startup.c \
 	$(filter-out %/state.c %/gadget_operations.c %/plain_operations.c,\
@@ -34,7 +36,8 @@ TRIGGER_FLAGS := $(if $(TRIGGER),-DTRIGGER_ROUTINE='"$(TRIGGER)"' $(LIB_INCLUDES
 		-Xlinker --wrap=$(name)))
 
 # No command calls these; the benchmark does, in the emulator.
-KEPT := -u hushsign_expand_matrix -u hushsign_sign_mu_expanded
+KEPT := -u hushsign_expand_matrix -u hushsign_sign_mu_expanded \
+	$(if $(TINY),-u hushsign_sign -u hushsign_verify)
 
 LINK = $(LIB_CC) $(LIB_CFLAGS) -nostartfiles -T firmware/boards/$(BOARD).ld
 

@@ -109,6 +109,7 @@ def measure(config: Config, signatures: int = 0, expanded_key: bool = False) -> 
         latency = Latency.fit(PARAMETERS[config.set], fitted, config.nonce)
         routines = _time_routines(signer, messages.accepted_at_once, accepted)
         sample = _check_model(signer, latency, signatures) if signatures else None
+        ram = {} if expanded_key else signer.ram(pair.public_key, _MESSAGE_BYTES)
         pool = signer.mask_pool()
         device.reset()
         totals = _verify_and_total(device, pair, signature, keygen, accepted.cycles)
@@ -125,6 +126,7 @@ def measure(config: Config, signatures: int = 0, expanded_key: bool = False) -> 
             sizes=totals.sizes | {"Peak stack while signing": accepted.peak_stack},
             randomness=_randomness(accepted),
             sample=sample,
+            ram=ram,
         )
 
 

@@ -8,6 +8,7 @@ from hushsign.analysis.cycles_measurement import (
     RANDOMNESS,
     ROUTINES,
     SAMPLE,
+    SMALL,
     STEPS,
     TOTALS,
 )
@@ -19,6 +20,7 @@ from tools.benchmark_targets import (
     PQM4_MODELLED,
     PQM4_MODELLED_ROUTINES,
     PQM4_PUBLISHED,
+    ram_targets,
     targets,
 )
 
@@ -34,6 +36,7 @@ _LAYOUT: dict[str, tuple[str, Sequence[str]]] = {
     "87": ("ML-DSA-87", (TOTALS, LATENCY, MEMORY)),
     "m3": ("Cortex-M3", (TOTALS, ROUTINES, MEMORY)),
     "small": ("Small memory", (TOTALS, MEMORY)),
+    "tiny": ("`plain` with small memory", (TOTALS, SMALL, MEMORY)),
     "boards": ("`hardened` on the other boards", (TOTALS, MEMORY)),
     "expanded": ("With a stored expanded key", (TOTALS,)),
     "direct": ("Direct nonces, which are not FIPS 204's bytes", (TOTALS, STEPS, RANDOMNESS)),
@@ -44,7 +47,7 @@ _LAYOUT: dict[str, tuple[str, Sequence[str]]] = {
 
 def sections(results: Results) -> Iterator[str]:
     """The targets come first."""
-    yield f"## Targets\n\n{_targets(results)}"
+    yield f"## Targets\n\n{_targets(results)}\n\n{_ram_targets(results)}"
     yield f"## The cycle model against pqm4\n\n{_calibration()}\n\n{_kernels(results)}"
     for group, (heading, tables) in _LAYOUT.items():
         runs = dict(GROUPS[group])
@@ -75,6 +78,14 @@ def _targets(results: Results) -> str:
     ]
     headings = ["kcycles", "hushsign, modelled", "target", "met", "published", "peer, modelled"]
     return text_table(headings, rows, _STYLE)
+
+
+def _ram_targets(results: Results) -> str:
+    rows = [
+        [name, f"{used:,}", f"{limit:,}", "yes" if used <= limit else "**no**"]
+        for name, used, limit in ram_targets(results)
+    ]
+    return text_table(["bytes of RAM", "hushsign", "target: pqm4's m4fstack", "met"], rows, _STYLE)
 
 
 def _calibration() -> str:

@@ -44,6 +44,7 @@ GROUPS = {
     "87": _other_set(87),
     "m3": {profile: Run(profile, board=M3) for profile in _PROFILES},
     "small": {profile: Run(profile, memory="small") for profile in _PROFILES},
+    "tiny": {f"ML-DSA-{n}": Run("plain", set=n, memory="small") for n in (44, 65, 87)},
     "boards": {
         board: Run("hardened", board=board, memory="auto")
         for board in ("stm32f3", "stm32l4", "sam4s")

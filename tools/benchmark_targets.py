@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hushsign.analysis.cycles_published import published_breakdown
+from hushsign.analysis.cycles_published import M4FSTACK, SmallCosts, published_breakdown
 from hushsign.capture.parameters import PARAMETERS
 from tools.benchmark_runs import M3, Results, Run
 
@@ -46,6 +46,7 @@ _BOUND_CHECK_TARGET = (50_000, 439_000)
 _M3_RECORDS = {"NTT": 20_251, "Inverse NTT": 24_185}
 # Published, on the M4: XKCP's ARMv7-M code, and the same with lazy rotations.
 _KECCAK_RECORDS = {"XKCP": 11_723, "the best known": 9_413}
+_SMALL_TARGETS = {44: (9e6, 2.1e6), 65: (18e6, 3.6e6), 87: (25e6, 6.2e6)}
 _TIMES_PQM4, _TIMES_M4 = 3, 1.6
 
 
@@ -64,6 +65,7 @@ def targets(results: Results) -> Iterator[Target]:
     yield Target("`hardened`, mean signature", _mean(results, Run("hardened")), 26_000_000)
     yield from _leveled(results)
     yield from _m3(results)
+    yield from _small(results)
     keccak = results[Run("plain")].routines["Keccak-f"]
     for name, record in _KECCAK_RECORDS.items():
         yield Target(f"Keccak-f against {name}", keccak, record, record)
@@ -72,6 +74,27 @@ def targets(results: Results) -> Iterator[Target]:
         columns = zip(OPERATIONS, ours, PQM4_PUBLISHED[number], modelled, strict=True)
         for name, cycles, published, peer in columns:
             yield Target(f"`plain` ML-DSA-{number}, {name}", cycles, peer, published, peer)
+
+
+def ram_targets(results: Results) -> Iterator[tuple[str, int, int]]:
+    """A name, the bytes used and the limit."""
+    for number, pqm4 in M4FSTACK.items():
+        name, ours = _small_run(results, number)
+        yield f"{name}, signing", ours.sign_ram, pqm4.sign_ram
+        yield f"{name}, verification", ours.verify_ram, pqm4.verify_ram
+
+
+def _small(results: Results) -> Iterator[Target]:
+    for number, (sign, verify) in _SMALL_TARGETS.items():
+        name, ours = _small_run(results, number)
+        yield Target(f"{name}, mean signature", ours.sign, sign, M4FSTACK[number].sign)
+        yield Target(f"{name}, verification", ours.verify, verify, M4FSTACK[number].verify)
+
+
+def _small_run(results: Results, number: int) -> tuple[str, SmallCosts]:
+    costs = results[Run("plain", set=number, memory="small")].small_costs
+    assert costs is not None
+    return f"`plain` ML-DSA-{number}, small memory", costs
 
 
 def _masked(results: Results) -> Iterator[Target]:

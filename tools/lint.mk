@@ -5,7 +5,7 @@ C_FILES = $(sort $(shell find $(ONLY) -name '*.[ch]'))
 # Never empty, or ruff would take the whole tree.
 PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
 
-.PHONY: lint lint-python lint-types lint-c lint-c-format tidy-target tidy-host format
+.PHONY: lint lint-python lint-types lint-c lint-c-format tidy-target tidy-host tidy-tiny format
 
 lint: lint-python lint-types lint-c ## check the format, lint and types of all Python and C
 
@@ -28,7 +28,7 @@ lint-types: $(INSTALLED)
 	    --package hushsign --package tools
 	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
-lint-c: lint-c-format tidy-target tidy-host $(addprefix tidy-profile-,plain leveled hardened)
+lint-c: lint-c-format tidy-target tidy-host $(addprefix tidy-profile-,plain leveled hardened) tidy-tiny
 
 lint-c-format: $(INSTALLED)
 	@$(if $(C_FILES),$(BIN)/clang-format --dry-run --Werror $(C_FILES))
@@ -40,7 +40,7 @@ profile_files = $(filter $(foreach name,$1,firmware/signer/$(name)/% \
 TARGET_FILES = $(filter firmware/boards/% firmware/controls/% firmware/target/% \
 	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),\
 	$(filter-out $(call profile_files,plain leveled),$(TIDY_FILES)))
-HOST_FILES = $(filter-out $(call profile_files,plain leveled hardened) $(TARGET_FILES),$(TIDY_FILES))
+HOST_FILES = $(filter-out $(call profile_files,plain tiny leveled hardened) $(TARGET_FILES),$(TIDY_FILES))
 TIDY = --no-print-directory --keep-going -f firmware/lib.mk -f tools/tidy.mk tidy OUT=build/lint
 
 tidy-target: setup
@@ -48,6 +48,10 @@ tidy-target: setup
 
 tidy-host: $(INSTALLED)
 	@$(MAKE) $(TIDY) CPU=host PROFILE=masked FILES='$(HOST_FILES)'
+
+tidy-tiny: $(INSTALLED)
+	@$(MAKE) $(TIDY) CPU=host PROFILE=plain MEMORY=small \
+	    FILES='$(call profile_files,tiny) $(filter firmware/signer/sign.c firmware/signer/verify.c,$(TIDY_FILES))'
 
 tidy-profile-%: $(INSTALLED)
 	@$(MAKE) $(TIDY) CPU=host PROFILE=$* FILES='$(call profile_files,$*)'

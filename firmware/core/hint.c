@@ -10,20 +10,16 @@ static unsigned row_start(const hs_hints *hints, unsigned row)
 bool hs_hints_append_row(hs_hints *hints, unsigned row, const hs_poly *r0, const hs_poly *ct0,
                          const uint8_t w1[HS_N])
 {
-    const bool ct0_can_reach_gamma2 = HS_TAU << (HS_T0_BITS - 1) >= HS_GAMMA2;
     unsigned count = row_start(hints, row);
     int32_t margins = 0;
 #pragma GCC unroll 4
     for (unsigned i = 0; i < HS_N; i++) {
         int32_t shift = hs_centre_small(ct0->coeff[i]);
-        if (ct0_can_reach_gamma2) {
+        if (HS_CT0_CAN_REACH_GAMMA2) {
             margins |= hs_norm_margin(shift, HS_GAMMA2);
         }
-        /* The high part changes when the low part leaves (-gamma2, gamma2]. The interval of
-         * w1 = 0 is the one that also holds -gamma2. */
         int32_t low = r0->coeff[i] + shift;
-        if (__builtin_expect(low > -HS_GAMMA2 && low <= HS_GAMMA2, 1) ||
-            (low == -HS_GAMMA2 && w1[i] == 0)) {
+        if (HS_KEEPS_HIGH_PART(low, w1[i])) {
             continue;
         }
         if (count >= HS_OMEGA) {

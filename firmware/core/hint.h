@@ -12,6 +12,14 @@ typedef struct {
     uint8_t row_end[HS_K];      /* how many positions the rows up to this one take */
 } hs_hints;
 
+#define HS_CT0_CAN_REACH_GAMMA2 (HS_TAU << (HS_T0_BITS - 1) >= HS_GAMMA2)
+
+/* The high part changes when the low part leaves (-gamma2, gamma2]. The interval of w1 = 0 is the
+ * one that also holds -gamma2. A macro, so that w1 is read only then. */
+#define HS_KEEPS_HIGH_PART(low, w1)                                                                \
+    (__builtin_expect((low) > -HS_GAMMA2 && (low) <= HS_GAMMA2, 1) ||                              \
+     ((low) == -HS_GAMMA2 && (w1) == 0))
+
 /* Appends one row to hints that started as zeros. ct0 is as the inverse NTT leaves it. False when
  * the attempt must be rejected: c t0 reaches gamma2, or there are more than omega hints. */
 bool hs_hints_append_row(hs_hints *hints, unsigned row, const hs_poly *r0, const hs_poly *ct0,

@@ -14,6 +14,9 @@ void hs_wipe(void *memory, size_t bytes);
 /* Zeroes the HS_STACK_WIPE_BYTES below the caller's frame, where its callees kept their locals.
  * On Cortex-M it also clears the scratch registers. */
 void hs_wipe_stack(void);
+
+/* The same for a smaller depth, a multiple of 16. A host's frames are wiped in full. */
+void hs_wipe_stack_to(size_t bytes);
 #endif
 
 #endif

@@ -110,6 +110,17 @@ typedef struct {
     uint64_t opaque[HUSHSIGN_WORKSPACE_BYTES / 8];
 } hushsign_workspace;
 
+/* The part of it that verification uses, for a caller that does nothing else. */
+typedef struct {
+    uint64_t opaque[HUSHSIGN_VERIFY_WORKSPACE_BYTES / 8];
+} hushsign_verify_workspace;
+
+/* Pass the result to hushsign_verify or hushsign_verify_mu, and to no other function. */
+static inline hushsign_workspace *hushsign_only_to_verify(hushsign_verify_workspace *workspace)
+{
+    return (hushsign_workspace *)(void *)workspace;
+}
+
 /* A message being hashed to its representative mu. */
 typedef struct {
     uint32_t opaque[52] __attribute__((aligned(HUSHSIGN_XKCP ? 8 : 4)));

@@ -32,11 +32,17 @@ static inline void hs_commitment_init(hs_shake *shake, const uint8_t mu[HUSHSIGN
     hs_shake_absorb(shake, mu, HUSHSIGN_MU_BYTES);
 }
 
+static inline void hs_commitment_add_row_in(hs_shake *shake, const uint8_t w1[HS_N],
+                                            uint8_t scratch[HS_W1_BYTES])
+{
+    hs_pack_w1(scratch, w1);
+    hs_shake_absorb(shake, scratch, HS_W1_BYTES);
+}
+
 static inline void hs_commitment_add_row(hs_shake *shake, const uint8_t w1[HS_N])
 {
     _Alignas(uint32_t) uint8_t packed[HS_W1_BYTES];
-    hs_pack_w1(packed, w1);
-    hs_shake_absorb(shake, packed, sizeof packed);
+    hs_commitment_add_row_in(shake, w1, packed);
 }
 
 static inline void hs_commitment_final(uint8_t commitment[HS_COMMITMENT_BYTES], hs_shake *shake)

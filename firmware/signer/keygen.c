@@ -1,4 +1,4 @@
-/* ML-DSA.KeyGen (FIPS 204 algorithms 1 and 6), with one row of A in memory at a time. */
+/* ML-DSA.KeyGen (FIPS 204 algorithms 1 and 6), a row of A at a time. */
 #include "core/rounding.h"
 #include "core/sample.h"
 #include "signer/cleanup.h"
@@ -41,8 +41,10 @@ HS_SECRET_FRAME int generate(hs_public_key *public_key, hushsign_key *key,
         if (result != HUSHSIGN_OK) {
             return result;
         }
-        hs_expand_a_row(work->a_row, key->rho, row);
-        hs_profile_open_t(profile, key, row, work->a_row, &work->t);
+        if (!HUSHSIGN_TINY_MEMORY) {
+            hs_expand_a_row(work->a_row, key->rho, row);
+        }
+        hs_profile_open_t(profile, key, row, HUSHSIGN_TINY_MEMORY ? NULL : work->a_row, &work->t);
         pack_t(public_key->t1[row], &key->t0[row * HS_T0_BYTES], &work->t, &work->a_row[0]);
     }
     hushsign_hash_public_key(key->tr, (const uint8_t *)public_key);

@@ -3,6 +3,11 @@
 
 #include "hushsign.h"
 
+typedef struct {
+    uint8_t tr[HUSHSIGN_TR_BYTES];
+    uint8_t mu[HUSHSIGN_MU_BYTES];
+} hs_digests;
+
 /* mu of a whole message, after checking the caller's pointers and the context's length. */
 HUSHSIGN_MUST_CHECK int hs_hash_message(uint8_t mu[HUSHSIGN_MU_BYTES],
                                         const uint8_t tr[HUSHSIGN_TR_BYTES], const uint8_t *message,

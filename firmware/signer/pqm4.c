@@ -61,7 +61,7 @@ int crypto_sign_signature_ctx(uint8_t *sig, size_t *siglen, const uint8_t *m, si
 int crypto_sign_verify_ctx(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
                            const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
 {
-    /* Verification touches only this much of a workspace. */
-    _Alignas(hushsign_workspace) hs_verify_workspace workspace;
-    return hushsign_verify(sig, siglen, pk, m, mlen, ctx, ctxlen, (hushsign_workspace *)&workspace);
+    hushsign_verify_workspace workspace;
+    return hushsign_verify(sig, siglen, pk, m, mlen, ctx, ctxlen,
+                           hushsign_only_to_verify(&workspace));
 }

@@ -1,7 +1,8 @@
 /* What a protection profile supplies: every operation on a secret.
  *
  * The shared signer handles public data only. It calls these functions in the order listed, and
- * wipes the profile's state and the stack on every exit. */
+ * wipes the profile's state and the stack on every exit. The tiny build holds no row of A and no
+ * whole z or r0: tiny/profile_state.h has what it supplies instead. */
 #ifndef HS_SIGNER_PROFILE_H
 #define HS_SIGNER_PROFILE_H
 

@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-#include "core/public.h"
 #include "core/sample.h"
-#include "core/wipe.h"
+#include "sign_steps.h" /* rows/ or tiny/ */
 #include "signer/nonce.h"
 
 void hushsign_expand_matrix(hushsign_matrix *matrix, const uint8_t rho[HUSHSIGN_SEED_BYTES])
@@ -14,15 +13,6 @@ void hushsign_expand_matrix(hushsign_matrix *matrix, const uint8_t rho[HUSHSIGN_
     for (unsigned row = 0; row < HS_K; row++) {
         hs_expand_a_row((hs_poly *)matrix->coefficients + (row * HS_L), rho, row);
     }
-}
-
-static const hs_poly *row_of_a(const hushsign_key *key, unsigned row, hs_sign_workspace *work)
-{
-    if (HUSHSIGN_SMALL_MEMORY && work->matrix == NULL) {
-        hs_expand_a_row(work->a_row, key->rho, row);
-        return work->a_row;
-    }
-    return (const hs_poly *)work->matrix->coefficients + (row * HS_L);
 }
 
 /* Nothing that follows from a failed draw of y may be opened. */
@@ -40,15 +30,13 @@ static void commit(hs_signature *signature, const hushsign_key *key,
     if (DRAW_FAILED(profile)) {
         return;
     }
-    hs_commitment_init(&work->commitment_hash, mu);
+    hs_shake *hash = hs_commitment_hash(signature, work);
+    hs_commitment_init(hash, mu);
     for (unsigned row = 0; row < HS_K; row++) {
-        hs_profile_multiply_row(profile, row, row_of_a(key, row, work));
-        hs_profile_decompose(profile, row, work->w1[row]);
-        hs_commitment_add_row(&work->commitment_hash, work->w1[row]);
+        hs_commit_row(hash, key, row, work);
     }
-    hs_commitment_final(signature->commitment, &work->commitment_hash);
-    hs_sample_in_ball(&work->challenge, signature->commitment);
-    hs_profile_set_challenge(profile, &work->challenge);
+    hs_commitment_final(signature->commitment, hash);
+    hs_profile_set_challenge(profile, hs_sample_challenge(signature, work));
 }
 
 /* The number of columns of y that the first failed check spends, or 0 if all pass. */
@@ -70,30 +58,6 @@ static unsigned check_norms(hs_profile *profile)
         }
     }
     return 0;
-}
-
-/* Opens z and r0 and completes the signature. False if the hints reject the attempt. */
-static bool respond(hs_signature *signature, const hushsign_key *key, hs_sign_workspace *work)
-{
-    hs_profile *profile = &work->secrets.profile;
-    for (unsigned column = 0; column < HS_L; column++) {
-        hs_profile_open_z(profile, column, &work->opened);
-        hs_pack_z(signature->z[column], &work->opened);
-    }
-    hs_public_ntt(&work->challenge);
-    hs_wipe(&signature->hints, sizeof signature->hints);
-    for (size_t row = 0; row < HS_K; row++) {
-        hs_unpack_t0(&work->ct0, &key->t0[row * HS_T0_BYTES]);
-        hs_public_ntt(&work->ct0);
-        hs_pointwise_product(&work->ct0, &work->ct0, &work->challenge);
-        hs_public_inverse_ntt(&work->ct0);
-        hs_profile_open_r0(profile, row, &work->opened);
-        if (!hs_hints_append_row(&signature->hints, row, &work->opened, &work->ct0,
-                                 work->w1[row])) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const hushsign_seed *rnd,
@@ -118,10 +82,7 @@ static int prepare(hushsign_key *key, const uint8_t mu[HUSHSIGN_MU_BYTES], const
         result = hs_profile_load_key(profile, key);
     }
     if (result == HUSHSIGN_OK) {
-        if (!HUSHSIGN_SMALL_MEMORY && work->matrix == NULL) {
-            hushsign_expand_matrix((hushsign_matrix *)work->own_matrix, key->rho);
-            work->matrix = (const hushsign_matrix *)work->own_matrix;
-        }
+        hs_store_matrix(key, work);
         result = hs_profile_status(profile);
     }
     return result;
@@ -143,7 +104,7 @@ int hs_sign(hs_signature *signature, hushsign_key *key, const uint8_t mu[HUSHSIG
         }
         spent = check_norms(profile);
         if (spent == 0 && hs_profile_status(profile) == HUSHSIGN_OK &&
-            respond(signature, key, work)) {
+            hs_respond(signature, key, work)) {
             result = hs_profile_status(profile);
             return result == HUSHSIGN_OK ? (int)attempt : result;
         }

@@ -114,8 +114,8 @@ def test_callers_of_the_public_kernels():
         if '"core/public.h"' in path.read_text() and path.parent.name != "portable"
     }
     signer = (
-        "sign.c",
-        "verify.c",
+        "rows/sign_steps.h",
+        "rows/verify_steps.h",
         "hardened/checks.c",
         "leveled/signing.c",
         "plain/paired/multiplier.c",

@@ -41,12 +41,23 @@ function hs_wipe
     bx      lr
 end_function hs_wipe
 
+.macro clear_arguments
+    .irp register, r0, r1, r2, r3
+    movs    \register, #0
+    .endr
+.endm
+
+.macro clear_fpu
+#ifdef __ARM_FP
+    .irp pair, d0, d1, d2, d3, d4, d5, d6, d7
+    vmov    \pair, r0, r1
+    .endr
+#endif
+.endm
+
 /* void hs_wipe_stack(void). It pushes the zeros, so an interrupt's frame is never in the way. */
 function hs_wipe_stack
-    movs    r0, #0
-    movs    r1, #0
-    movs    r2, #0
-    movs    r3, #0
+    clear_arguments
     mov     r12, #HS_STACK_WIPE_BYTES
 .Lpush:
     .rept 4
@@ -55,10 +66,25 @@ function hs_wipe_stack
     subs    r12, #64
     bne     .Lpush
     add     sp, #HS_STACK_WIPE_BYTES
-#ifdef __ARM_FP
-    .irp pair, d0, d1, d2, d3, d4, d5, d6, d7
-    vmov    \pair, r0, r1
-    .endr
-#endif
+    clear_fpu
     bx      lr
 end_function hs_wipe_stack
+
+/* void hs_wipe_stack_to(size_t bytes) */
+function hs_wipe_stack_to
+    mov     r12, sp
+    sub     r0, r12, r0
+    movs    r1, #0
+    movs    r2, #0
+.Lpush_pairs:
+    push    {r1, r2}
+    push    {r1, r2}
+    mov     r3, sp
+    cmp     r3, r0
+    bhi     .Lpush_pairs
+    mov     sp, r12
+    clear_arguments
+    mov     r12, r0
+    clear_fpu
+    bx      lr
+end_function hs_wipe_stack_to

@@ -4,8 +4,11 @@ No round spends an instruction on a rotation: a word is stored with its rotation
 barrel shifter applies it at the next use. The first round reads the caller's state and the last
 writes it. In between, a loop of two rounds alternates between two copies on the stack, which
 leaves all fourteen registers free. Loads come in bursts, where all but the first take one cycle.
+
+With --compact the second copy is the caller's state: 200 bytes less stack, for one register.
 """
 
+import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,20 +17,22 @@ from .thumb import REGISTERS, Word, combine, emit, function, label, realign, wor
 
 
 class Buffer(NamedTuple):
-    """Fifty words of state."""
+    """Fifty words of state. At rest, none has a rotation pending."""
 
     base: str
     start: int
+    at_rest: bool = False
 
     def address(self, position: Position) -> str:
         return word_at(self.base, self.start + POSITIONS.index(position))
 
 
-# The frame, in words: two states, a slot for each of theta's effects, and three pointers.
-FIRST_COPY, SECOND_COPY, CALLER = Buffer("sp", 0), Buffer("sp", 50), Buffer("r0", 0)
-SPILLS = 100
-CONSTANTS, LOOP_END, STATE = (word_at("sp", slot) for slot in (110, 111, 112))
-FRAME_BYTES = 4 * 113
+# The frame, in words: the copies, a slot for each of theta's effects, and three pointers.
+COMPACT = "--compact" in sys.argv[1:]
+FIRST_COPY, CALLER = Buffer("sp", 0), Buffer("r0", 0, at_rest=True)
+SECOND_COPY, SPILLS = (Buffer("r0", 0), 50) if COMPACT else (Buffer("sp", 50), 100)
+CONSTANTS, LOOP_END, STATE = (word_at("sp", SPILLS + slot) for slot in (10, 11, 12))
+FRAME_BYTES = 4 * (SPILLS + 13)
 
 # Chi's rows as (y, half), in an order that needs few reloads of theta's effects.
 ROWS = [(1, 0), (2, 1), (4, 0), (3, 1), (3, 0), (1, 1), (4, 1), (2, 0), (0, 0), (0, 1)]
@@ -92,7 +97,7 @@ class Round:
     def parities(self) -> dict[Column, Word]:
         sums: dict[Column, Word] = {}
         waiting = [(x, y, half) for x, half in reversed(COLUMNS) for y in range(5)]
-        if self.source != CALLER:
+        if not self.source.at_rest:
             y, half = ROWS[-1]
             for x, register in enumerate(CARRIED):
                 sums[x, half] = Word(self.take([register]), self.before[x, y, half])
@@ -133,7 +138,7 @@ class Round:
     def row(self, rows: list[tuple[int, int]]) -> None:
         """Theta, rho, pi, chi and iota for the first of the remaining rows."""
         y, half = rows[0]
-        is_carried = len(rows) == 1 and self.target != CALLER
+        is_carried = len(rows) == 1 and not self.target.at_rest
         kept_clear = [name for name in REGISTERS if not (is_carried and name in CARRIED)]
         missing = [column for column in effects_of(y, half) if column not in self.effects]
         self.make_room(5 + len(missing) + (y == 0), rows)
@@ -166,7 +171,7 @@ class Round:
             if constant and x == 0:
                 word = combine("eor", register, word, constant)
                 self.release(constant)
-            if self.target == CALLER:
+            if self.target.at_rest:
                 word = realign(word)
             emit("str", register, self.target.address((x, y, half)))
             self.after[x, y, half] = word.rotation

@@ -30,6 +30,11 @@ HS_ALWAYS_INLINE int32_t hs_reduced_twiddle_product(int32_t x, hs_twiddle twiddl
     return hs_montgomery_reduce((int64_t)x * twiddle);
 }
 
+HS_ALWAYS_INLINE int32_t hs_product(int32_t a, int32_t v)
+{
+    return hs_montgomery_reduce((int64_t)a * v);
+}
+
 HS_ALWAYS_INLINE int32_t hs_sum_of_products(const hs_poly *a, const hs_poly *v, size_t terms,
                                             size_t i)
 {

@@ -53,6 +53,13 @@ HS_ALWAYS_INLINE int32_t hs_reduce_estimated(uint32_t low_word, int32_t estimate
     return hs_reduce((int32_t)(low_word - ((uint32_t)half * hs_opaque(2 * HS_Q))));
 }
 
+/* a v mod q, for |a|, |v| < 2^27. The estimate leaves out the low parts' product, below 2^24. */
+HS_ALWAYS_INLINE int32_t hs_product(int32_t a, int32_t v)
+{
+    const int32_t middle = ((a >> 12) * (v & 0xfff)) + ((a & 0xfff) * (v >> 12));
+    return hs_reduce_estimated((uint32_t)a * (uint32_t)v, ((a >> 12) * (v >> 12)) + (middle >> 12));
+}
+
 /* Coefficient i of the sum of a[term] v[term], for a in [0, q), |v| < 2^27 and at most 7 terms.
  * A term's estimate takes two multiplies and is 0 to 34 too low. */
 HS_ALWAYS_INLINE int32_t hs_sum_of_products(const hs_poly *a, const hs_poly *v, size_t terms,

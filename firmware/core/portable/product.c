@@ -1,16 +1,11 @@
 #include "core/portable/modular.h"
 #include "core/public.h"
 
-/* The estimate leaves out the product of the low parts, which is below 2^24. */
 void hs_pointwise_product(hs_poly *out, const hs_poly *a, const hs_poly *v)
 {
 #pragma GCC unroll 8
     for (size_t i = 0; i < HS_N; i++) {
-        int32_t x = a->coeff[i];
-        int32_t y = v->coeff[i];
-        int32_t middle = ((x >> 12) * (y & 0xfff)) + ((x & 0xfff) * (y >> 12));
-        int32_t estimate = ((x >> 12) * (y >> 12)) + (middle >> 12);
-        out->coeff[i] = hs_reduce_estimated((uint32_t)x * (uint32_t)y, estimate);
+        out->coeff[i] = hs_product(a->coeff[i], v->coeff[i]);
     }
 }
 

@@ -17,3 +17,9 @@ void hs_wipe_stack(void)
     uint8_t below_caller[HOST_STACK_FACTOR * HS_STACK_WIPE_BYTES];
     hs_wipe(below_caller, sizeof below_caller);
 }
+
+void hs_wipe_stack_to(size_t bytes)
+{
+    (void)bytes;
+    hs_wipe_stack();
+}

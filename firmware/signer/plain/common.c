@@ -1,6 +1,7 @@
 /* What the plain profile's key generation and signing share. It needs entropy only for seeds. */
+#include "signer/plain/common.h"
+
 #include "core/entropy.h"
-#include "signer/profile.h"
 
 int hs_profile_begin(hs_profile *profile, const hushsign_entropy *entropy)
 {
@@ -24,6 +25,18 @@ int hs_profile_split(hs_profile *profile, hushsign_key *key)
     (void)profile;
     (void)key;
     return HUSHSIGN_OK;
+}
+
+void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *rnd,
+                                  const uint8_t mu[HUSHSIGN_MU_BYTES])
+{
+    hs_shake *shake = &profile->shake;
+    hs_shake_init(shake, HS_SHAKE256_RATE);
+    hs_shake_absorb(shake, (const uint8_t *)key->share[0], HS_SEED_BYTES);
+    hs_shake_absorb(shake, (const uint8_t *)rnd->share[0], HS_SEED_BYTES);
+    hs_shake_absorb(shake, mu, HUSHSIGN_MU_BYTES);
+    hs_shake_finish(shake);
+    hs_shake_squeeze(shake, profile->long_seed, HS_LONG_SEED_BYTES);
 }
 
 void hs_plain_start_stream(hs_profile *profile, uint16_t counter)

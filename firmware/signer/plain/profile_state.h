@@ -18,7 +18,4 @@ typedef struct {
     hs_poly scratch;
 } hs_profile;
 
-/* Starts SHAKE256(long_seed || counter), the stream of ExpandS and of ExpandMask. */
-void hs_plain_start_stream(hs_profile *profile, uint16_t counter);
-
 #endif

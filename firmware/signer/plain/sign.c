@@ -1,33 +1,12 @@
 /* The plain profile's part of signing. */
-#include "core/opening.h"
 #include "core/pack.h"
 #include "core/rounding.h"
-#include "signer/profile.h"
-
-/* Opens whether an OR of margins is non-negative. */
-static bool open_verdict(int32_t margins, hs_reason reason)
-{
-    uint32_t passes = ~(uint32_t)margins >> 31;
-    hs_open_shares(&passes, &passes, 1, reason);
-    return passes != 0;
-}
+#include "signer/plain/common.h"
 
 int hs_profile_load_key(hs_profile *profile, hushsign_key *key)
 {
     int32_t margins = hs_multiplier_load(&profile->multiplier, key, &profile->scratch);
-    return open_verdict(margins, HS_OPEN_KEY_VALID) ? HUSHSIGN_OK : HUSHSIGN_ERROR_KEY;
-}
-
-void hs_profile_derive_nonce_seed(hs_profile *profile, hushsign_key *key, const hushsign_seed *rnd,
-                                  const uint8_t mu[HUSHSIGN_MU_BYTES])
-{
-    hs_shake *shake = &profile->shake;
-    hs_shake_init(shake, HS_SHAKE256_RATE);
-    hs_shake_absorb(shake, (const uint8_t *)key->share[0], HS_SEED_BYTES);
-    hs_shake_absorb(shake, (const uint8_t *)rnd->share[0], HS_SEED_BYTES);
-    hs_shake_absorb(shake, mu, HUSHSIGN_MU_BYTES);
-    hs_shake_finish(shake);
-    hs_shake_squeeze(shake, profile->long_seed, HS_LONG_SEED_BYTES);
+    return hs_plain_open_verdict(margins, HS_OPEN_KEY_VALID) ? HUSHSIGN_OK : HUSHSIGN_ERROR_KEY;
 }
 
 void hs_profile_sample_y(hs_profile *profile, unsigned column, uint16_t counter)
@@ -64,14 +43,14 @@ void hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
 
 bool hs_profile_r0_passes(hs_profile *profile, unsigned row)
 {
-    return open_verdict(
+    return hs_plain_open_verdict(
         hs_multiplier_make_r0(&profile->multiplier, &profile->w[row], row, &profile->scratch),
         HS_OPEN_R0_VERDICT);
 }
 
 bool hs_profile_z_passes(hs_profile *profile, unsigned column)
 {
-    return open_verdict(
+    return hs_plain_open_verdict(
         hs_multiplier_make_z(&profile->multiplier, &profile->y[column], column, &profile->scratch),
         HS_OPEN_Z_VERDICT);
 }

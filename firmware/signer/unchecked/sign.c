@@ -14,7 +14,7 @@ int hushsign_sign_mu_expanded(uint8_t signature[HUSHSIGN_SIGNATURE_BYTES], hushs
         hs_sign_workspace *work = &hs_workspace_of(workspace)->sign;
         work->matrix = matrix;
         result = hs_sign((hs_signature *)signature, key, mu, rnd, entropy, work);
-        hs_wipe_secrets(workspace);
+        hs_wipe_secrets_to(workspace, HS_TINY_SIGNING_DEPTH);
     }
     return hs_discard_on_error(result < 0 ? result : HUSHSIGN_OK, signature,
                                HUSHSIGN_SIGNATURE_BYTES);
