@@ -3,6 +3,7 @@
 #   make -f firmware/lib.mk CPU=cortex-m4f SET=65 SHARES=2 PROFILE=hardened MEMORY=fast OUT=dir
 #
 # NONCE= departs from FIPS 204's way of making y: see docs/nonce-modes.md.
+# VERIFY_ONLY=1 leaves out everything that handles a private key.
 # XKCP_LIB=path/to/libXKCP.a takes the unmasked Keccak from there.
 # SANITIZE=1 adds ASan and UBSan to a host build. EXTRA_CFLAGS is appended to the compiler's flags.
 
@@ -14,6 +15,7 @@ MEMORY ?= fast
 NONCE ?= fips
 SANITIZE ?= 0
 OUT ?= build/lib
+VERIFY_ONLY ?= 0
 PYTHON ?= python3
 CROSS ?= arm-none-eabi-
 
@@ -26,6 +28,7 @@ require = $(if $(and $(filter 1,$(words $($1))),$(filter $2,$($1))),,\
 	$(error $1 must be one of: $2 (got '$($1)')))
 $(call require,CPU,cortex-m4f cortex-m4 cortex-m3 host)
 $(call require,SET,44 65 87)
+$(call require,VERIFY_ONLY,0 1)
 $(call require,PROFILE,hardened masked leveled plain)
 $(call require,MEMORY,fast small)
 $(call require,SANITIZE,0 $(if $(filter host,$(CPU)),1))
@@ -91,7 +94,7 @@ endif
 XKCP_CHECKSUM := $(shell cat $(XKCP_FILES) | cksum)
 endif
 FLAGS_CHECKSUM := $(firstword $(shell echo $(call quote,$(CURDIR) $(LIB_CFLAGS) $(MULTIPLIER)) \
-	$(XKCP_CHECKSUM) "$$($(LIB_CC) --version)" | cksum))
+	$(VERIFY_ONLY) $(XKCP_CHECKSUM) "$$($(LIB_CC) --version)" | cksum))
 AWKWARD_OUT := $(shell printf %s $(call quote,$(OUT)) | tr -d 'A-Za-z0-9_./+-' | tr ' ' x)
 OBJECT_ROOT := $(if $(AWKWARD_OUT),build,$(OUT))/objects
 BUILD := $(OBJECT_ROOT)/$(CPU)-$(SET)-$(PROFILE)-$(SHARES)-$(MEMORY)-$(NONCE)-$(FLAGS_CHECKSUM)
@@ -128,7 +131,10 @@ BORROWED_leveled := firmware/signer/masked/common.c firmware/signer/masked/keyge
 ENTRY_POINTS := $(if $(filter hardened,$(PROFILE)),,firmware/signer/unchecked/*.c)
 LIB_SOURCES := $(addprefix firmware/core/,$(KERNELS)) $(sort $(wildcard firmware/core/*.c \
 	firmware/signer/*.c $(PROFILE_FOLDER)/*.c $(BORROWED_$(PROFILE)) $(ENTRY_POINTS)))
-ifneq ($(PROFILE),plain)
+ifeq ($(VERIFY_ONLY),1)
+LIB_SOURCES := $(filter-out %/entropy.c %/entropy.S,\
+	$(filter firmware/core/% %/verify.c %/message.c %/prehash.c,$(LIB_SOURCES)))
+else ifneq ($(PROFILE),plain)
 include masking/sources.mk
 endif
 

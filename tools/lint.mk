@@ -1,6 +1,6 @@
 # Formatters and linters. ONLY= narrows them to some files or folders.
 
-ONLY ?= analysis capture cli firmware gadgets hushsign masking notebooks shuffle tests tools
+ONLY ?= analysis capture cli examples firmware gadgets hushsign masking notebooks shuffle tests tools
 C_FILES = $(sort $(shell find $(ONLY) -name '*.[ch]'))
 # Never empty, or ruff would take the whole tree.
 PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
@@ -23,9 +23,9 @@ TYPING_TREE := build/typing/hushsign
 lint-types: $(INSTALLED)
 	@rm -rf $(TYPING_TREE) && mkdir -p $(TYPING_TREE)
 	@cd $(TYPING_TREE) && ln -s $(addprefix ../../../,analysis capture cli hushsign/*.py*) .
-	@ln -sfn ../../tools $(dir $(TYPING_TREE))
+	@ln -sfn ../../tools ../../examples $(dir $(TYPING_TREE))
 	cd $(dir $(TYPING_TREE)) && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
-	    --package hushsign --package tools
+	    --package hushsign --package tools --package examples
 	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
 lint-c: lint-c-format tidy-target tidy-host $(addprefix tidy-profile-,plain leveled hardened) tidy-tiny
@@ -37,7 +37,7 @@ lint-c-format: $(INSTALLED)
 TIDY_FILES = $(filter %.c,$(C_FILES))
 profile_files = $(filter $(foreach name,$1,firmware/signer/$(name)/% \
 	firmware/target/attacks/$(name).c),$(TIDY_FILES))
-TARGET_FILES = $(filter firmware/boards/% firmware/controls/% firmware/target/% \
+TARGET_FILES = $(filter examples/% firmware/boards/% firmware/controls/% firmware/target/% \
 	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),\
 	$(filter-out $(call profile_files,plain leveled),$(TIDY_FILES)))
 HOST_FILES = $(filter-out $(call profile_files,plain tiny leveled hardened) $(TARGET_FILES),$(TIDY_FILES))

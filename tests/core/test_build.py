@@ -18,7 +18,7 @@ def binutil(name, *arguments):
     "setting",
     [
         *("CPU=cortex-m0", "SET=2", "SET=44 65", "SET=", "SHARES=1", "SHARES=9"),
-        *("PROFILE=none", "MEMORY=tiny", "SANITIZE=1", "OUT="),
+        *("PROFILE=none", "MEMORY=tiny", "SANITIZE=1", "OUT=", "VERIFY_ONLY=yes"),
     ],
 )
 def test_bad_setting_is_named(setting, tmp_path):
