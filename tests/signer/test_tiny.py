@@ -5,6 +5,7 @@ import re
 
 import pytest
 from core.library import ROOT, cortex_m, host
+from core.test_build import functions_with
 from signer.api import Error, Signer, SignerError, dirty
 from signer.test_acvp import MODES, cases
 
@@ -14,6 +15,7 @@ from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.checks import timing_violations
 from hushsign.capture.emulator.machine import SP
 from hushsign.capture.experiment import Experiment
+from hushsign.timing import measure
 
 TINY = (1, "plain", "small")
 BUILDS = [("cortex-m4f", 44), ("cortex-m4f", 65), ("cortex-m4f", 87), ("cortex-m3", 44)]
@@ -83,6 +85,26 @@ def test_ram_and_bytes_on_cortex_m(build):
     assert library.profile.peak_stack + used <= limits.verify_ram
     assert set(signer.workspace[used:]) == {0xA5}
     assert signer.verify(public, hedged, message) == Error.SIGNATURE
+
+
+def test_the_benchmark_reports_that_ram():
+    signer = Signer(cortex_m("cortex-m4f", 44, *TINY))
+    library = signer.library
+    public, key = signer.keygen(SEED)
+    signature = signer.sign(key, bytes(59))
+    to_sign = library.profile.peak_stack + library.workspace_bytes
+    assert signer.verify(public, signature, bytes(59)) == 0
+    to_verify = library.profile.peak_stack + len(verify_workspace(library))
+    costs = measure(Config(44, profile="plain", memory="small")).small_costs
+    assert (costs.sign_ram, costs.verify_ram) == (to_sign, to_verify)
+    assert costs.sign <= 9_000_000
+    assert costs.verify <= 2_100_000
+
+
+def test_m3_has_no_variable_time_arithmetic():
+    variable_time = "[su]mull|[su]mlal|[su]div"
+    assert not functions_with(variable_time, cortex_m("cortex-m3", 44, *TINY))
+    assert functions_with(variable_time, cortex_m("cortex-m4f", 44, *TINY))
 
 
 def test_signature_needs_no_alignment():
