@@ -61,9 +61,9 @@ def _cause(error: Exception) -> str:
     return " ".join(str(error).splitlines()) or type(error).__name__
 
 
-def _print_notes(error: BaseException) -> None:
-    for note in getattr(error, "__notes__", ()):
-        print(f"hushsign: {note}", file=sys.stderr)
+def _report(summary: str, error: BaseException) -> None:
+    """One line, with any advice that was attached on the way up."""
+    print("; ".join([f"hushsign: {summary}", *getattr(error, "__notes__", ())]), file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -73,13 +73,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as after `| head`
         return Exit.ERROR
     except (HushsignError, OSError, ValueError, MemoryError) as error:
-        print(f"hushsign: error: {_cause(error)}", file=sys.stderr)
-        _print_notes(error)
+        _report(f"error: {_cause(error)}", error)
         return Exit.ERROR
     except Exception:
         # A defect of ours. Python would exit with 1, which here means a finding.
         traceback.print_exc()
         return Exit.ERROR
     except KeyboardInterrupt as interrupt:
-        _print_notes(interrupt)
+        _report("interrupted", interrupt)
         return Exit.INTERRUPTED

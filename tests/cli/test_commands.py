@@ -40,7 +40,13 @@ def test_keygen_sign_and_verify_with_the_defaults(run):
     assert load_pem_private_key(Path("key.pem").read_bytes(), None).public_key() == public_key
 
     signed = run(SIGN, "--context", "grüß", "--json")
-    assert json.loads(signed.out) == {"set": 65, "signature": "sig", "bytes": 3309}
+    assert json.loads(signed.out) == {
+        "set": 65,
+        "signature": "sig",
+        "bytes": 3309,
+        "nonce": "fips",
+        "standard_bytes": True,
+    }
     public_key.verify(Path("sig").read_bytes(), MESSAGE, "grüß".encode())
     assert run(VERIFY, "--context", "grüß") == (0, "valid signature\n", "")
     assert sorted(folder()) == ["key.pem", "message", "pub.pem", "sig"]
