@@ -29,7 +29,7 @@ ROUTINES = {
     "Keccak-f, two shares": "hs_keccak_two_shares",
     "Keccak-f, PINI": "hs_keccak_pini",
     "B2A of y": "hs_b2a",
-    "NTT": "hs_ntt",
+    "NTT": "hs_ntt_of",
     "Inverse NTT": "hs_inverse_ntt",
     "Shuffled NTT": "hs_shuffled_ntt",
     "Shuffled inverse NTT": "hs_shuffled_inverse_ntt",

@@ -54,6 +54,11 @@ def test_a_routine_costs_its_mean_over_many_calls_wherever_the_pool_refills(mask
     assert masked.gadgets["sec-decompose"] == pytest.approx(masked.routines["Decompose"], rel=0.02)
 
 
+def test_every_routine_that_the_masked_signer_runs_is_found(masked):
+    of_other_builds = {"Keccak-f, PINI", "Shuffled NTT", "Shuffled inverse NTT"}
+    assert masked.routines.keys() == ROUTINES.keys() - of_other_builds
+
+
 def test_a_stored_expanded_key_saves_expand_a_and_nothing_else(benchmark):
     plain = benchmark.measurements[0]
     (expanded,) = hushsign.bench(65, profile="plain", expanded_key=True).measurements
