@@ -25,17 +25,17 @@ test: setup ## run the tests; HUSHSIGN_VECTORS names the folder of published vec
 
 bench: setup ## measure the figures of docs/benchmarks.md again, and flag any that grew
 	@$(BIN)/python -m tools.benchmarks $(if $(UPDATE),--update) docs/benchmarks.md out/bench
-	@$(BIN)/python tools/boards.py docs/boards.md
+	@$(BIN)/python -m tools.boards docs/boards.md
 
 leakage: setup ## run every leakage test and its controls, and write docs/leakage-results.md
 	$(BIN)/hushsign leakage --out out/leakage --force
 	cp out/leakage/leakage-results.md docs/
 
 attacks: setup ## run the key-recovery attacks and their controls, and write docs/attacks.md
-	@$(BIN)/python tools/attacks.py docs/attacks.md
+	@$(BIN)/python -m tools.attacks docs/attacks.md
 
 faults: setup ## run the fault campaign and its control, and write the figures of docs/faults.md
-	@$(BIN)/python tools/faults.py docs/faults.md
+	@$(BIN)/python -m tools.faults docs/faults.md
 
 lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, NONCE=, OUT=
 	@$(MAKE) --no-print-directory -f firmware/lib.mk

@@ -12,9 +12,8 @@ import hushsign
 from hushsign.analysis.attacks.plot import plot_attacks
 from hushsign.analysis.attacks.result import AttackResult, needed
 from hushsign.attacks import NOISE
+from tools.page import GeneratedPart
 
-BEGIN = "<!-- make attacks writes from here -->\n"
-END = "<!-- to here -->\n"
 # A control that gets this share of the coefficients right has learnt something.
 CONTROL_LIMIT = 0.25
 
@@ -140,8 +139,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path)
     page = parser.parse_args().page
-    head, rest = page.read_text().split(BEGIN)
-    _, tail = rest.split(END)
+    part = GeneratedPart(page, "attacks")
 
     results = {run: run.run() for run in ATTACKS + NOISIER}
     controls = {run: run.run() for run in CONTROLS}
@@ -152,7 +150,7 @@ def main() -> int:
         f"ML-DSA-65, emulated, with Gaussian noise of {NOISE:g} bits on each sample",
         page.with_suffix(".png"),
     )
-    page.write_text(f"{head}{BEGIN}\n{tables(results, controls, early)}\n\n{END}{tail}")
+    part.replace(tables(results, controls, early))
 
     problems = [
         f"No forgery: {results[run].title}"

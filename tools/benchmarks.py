@@ -15,9 +15,8 @@ from hushsign.capture.config import Config
 from hushsign.timing import measure
 from tools.benchmark_page import sections
 from tools.benchmark_runs import GROUPS, SAMPLED, SIGNATURES, Results, Run
+from tools.page import GeneratedPart
 
-BEGIN = "<!-- make bench writes from here -->\n"
-END = "<!-- to here -->\n"
 TOLERANCE = 0.02
 PLOTTED = ("hardened", "masked", "leveled")
 
@@ -76,21 +75,20 @@ def main() -> int:
     parser.add_argument("--update", action="store_true", help="accept figures that have grown")
     args = parser.parse_args()
 
-    head, rest = args.page.read_text().split(BEGIN)
-    documented, tail = rest.split(END)
+    documented = GeneratedPart(args.page, "bench")
     args.out.mkdir(parents=True, exist_ok=True)
     results = measure_all()
     save(results, args.out)
     parts = list(sections(results))
     print(parts[0])
-    measured = "\n" + "\n\n".join(parts) + "\n\n"
-    grown = regressions(documented, measured)
+    measured = "\n\n".join(parts)
+    grown = regressions(documented.text, measured)
     for line in grown:
         print(f"More than {TOLERANCE:.0%} above the page: {line}")
     if grown and not args.update:
         print(f"{args.page} is unchanged; make bench UPDATE=1 accepts these figures.")
         return 1
-    args.page.write_text(head + BEGIN + measured + END + tail)
+    documented.replace(measured)
     print(f"{args.page} is up to date; the CSV file and plots are in {args.out}.")
     return 0
 

@@ -13,9 +13,8 @@ from hushsign.capture.config import PROFILES, SETS, SHARE_COUNTS, Config
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.transcript import scheme
+from tools.page import GeneratedPart
 
-BEGIN = "<!-- make bench writes from here -->\n"
-END = "<!-- to here -->\n"
 SEED, MESSAGE = bytes(range(32)), b"What fits where"
 
 
@@ -92,9 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path)
     page = parser.parse_args().page
-    measured = tables()
-    head, rest = page.read_text().split(BEGIN)
-    page.write_text(f"{head}{BEGIN}\n{measured}\n\n{END}{rest.split(END)[1]}")
+    GeneratedPart(page, "bench").replace(tables())
     print(f"{page} is up to date.")
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import hushsign
 from hushsign.capture.faults.report import FaultReport
+from tools.page import GeneratedPart
 
-BEGIN = "<!-- make faults writes from here -->\n"
-END = "<!-- to here -->\n"
 PARAMETER_SET = 44
 SAMPLES = 10_000
 CONTROL_SAMPLES = 1000
@@ -25,8 +24,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path)
     page = parser.parse_args().page
-    head, rest = page.read_text().split(BEGIN)
-    _, tail = rest.split(END)
+    part = GeneratedPart(page, "faults")
 
     config = hushsign.Config(PARAMETER_SET, profile="hardened")
     hardened = hushsign.faults(config, samples=SAMPLES, skips=True)
@@ -34,7 +32,7 @@ def main() -> int:
     config = hushsign.Config(PARAMETER_SET, profile="plain")
     control = hushsign.faults(config, CONTROL_CASES, samples=CONTROL_SAMPLES, skips=True)
     sections.append(section("`plain`, the control", control))
-    page.write_text(head + BEGIN + "\n" + "\n".join(sections) + "\n" + END + tail)
+    part.replace("\n".join(sections))
 
     problems = [f"Dangerous: {each}" for each in hardened.dangerous]
     problems += [
