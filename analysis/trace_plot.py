@@ -11,8 +11,8 @@ from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
 from hushsign.analysis.plot import InlineFigure
-from hushsign.analysis.threshold import threshold
 from hushsign.analysis.trace import Trace, envelope
+from hushsign.analysis.tvla.threshold import threshold
 
 _LIGHT, _DARK, _RED = "#9ecae1", "#2171b5", "#cb181d"
 _TRACE_INCHES, _PHASE_INCHES = 2.6, 0.2

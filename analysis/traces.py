@@ -1,6 +1,6 @@
 """What a leakage test needs from its traces, and how it divides them into independent sets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.analysis.errors import AnalysisError
+from hushsign.sites import SiteTable
 
 Batch = NDArray[Any]
 Floats = NDArray[np.float64]
@@ -17,31 +18,6 @@ Indices = NDArray[np.int64]
 GROUPS = 6
 _SURPLUS = 2
 _BATCH_SAMPLES = 1 << 24
-
-
-class Site(Protocol):
-    """One component of the leakage model at one instruction."""
-
-    @property
-    def component(self) -> str: ...
-    @property
-    def address(self) -> int: ...
-    @property
-    def instruction(self) -> str: ...
-    @property
-    def function(self) -> str: ...
-    @property
-    def file(self) -> str: ...
-    @property
-    def line(self) -> int: ...
-
-
-class SiteMap(Protocol):
-    """Where each sample comes from. The turns of a loop share a site number."""
-
-    @property
-    def numbers(self) -> Callable[[Indices], Indices]: ...
-    def site(self, number: int) -> Site: ...
 
 
 class TraceSet(Protocol):
@@ -55,7 +31,7 @@ class TraceSet(Protocol):
     def samples(self) -> int: ...
 
     @property
-    def sites(self) -> SiteMap | None: ...
+    def sites(self) -> SiteTable | None: ...
 
     def batches(self, window: range) -> Iterator[Batch]:
         """Yield the samples in `window` of every trace in order, some rows at a time."""
@@ -67,7 +43,7 @@ class ArrayTraces:
 
     traces: Any
     labels: NDArray[Any]
-    sites: SiteMap | None = None
+    sites: SiteTable | None = None
 
     def __post_init__(self) -> None:
         shape, dtype = self.traces.shape, np.dtype(self.traces.dtype)

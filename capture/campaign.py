@@ -19,10 +19,10 @@ from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.fields import Bytes
 from hushsign.capture.leakage import RNG, Component, Inputs, PowerSums, Reference, Replay, windows
-from hushsign.capture.sites import Numbers, SiteTable
+from hushsign.capture.operations.fields import Bytes
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
+from hushsign.sites import Numbers, SiteTable
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -205,8 +205,11 @@ def site_table(replay: Replay, reference: Reference) -> SiteTable:
         addresses = reference.samples.addresses(samples).astype(np.int64)
         return np.asarray(addresses * len(Component) + reference.samples.components[samples])
 
-    labels = [component.label for component in sorted(Component)]
-    return SiteTable(labels, numbers, lambda address: replay.site(address)[1:])
+    def instruction(address: int) -> tuple[str, str, str, int]:
+        site = replay.site(address)
+        return site.instruction, site.function, site.file, site.line
+
+    return SiteTable([component.label for component in sorted(Component)], numbers, instruction)
 
 
 def progress(total: int, unit: str = "traces") -> "tqdm[Any]":

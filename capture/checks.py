@@ -6,11 +6,9 @@ from itertools import accumulate
 import numpy as np
 
 from hushsign.capture.campaign import INPUT, EmulatedCampaign
-from hushsign.capture.fields import Drawn, Public
-from hushsign.capture.operations import sign_attempts
-from hushsign.capture.oracles import to_bytes
-from hushsign.capture.parameters import PARAMETERS
-from hushsign.capture.transcript import (
+from hushsign.capture.operations.fields import Drawn, Public
+from hushsign.capture.operations.signer import sign_attempts
+from hushsign.capture.operations.transcript import (
     Opened,
     Reason,
     fault_check_transcript,
@@ -18,6 +16,8 @@ from hushsign.capture.transcript import (
     keygen_transcript,
     sign_transcript,
 )
+from hushsign.capture.oracles import to_bytes
+from hushsign.capture.parameters import PARAMETERS
 
 
 def wrong_openings(campaign: EmulatedCampaign, runs: int) -> Iterator[str]:

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hushsign.capture.emulator.machine import Machine
-from hushsign.capture.fields import Bytes, Drawn, Field
+from hushsign.capture.operations.fields import Bytes, Drawn, Field
 
 _READ, _WORDS_ARGUMENT = "hs_entropy_read_registers", 2
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.fields import Bytes, Values
-from hushsign.capture.operation import Operation
-from hushsign.capture.operations import WHOLE, find_operation
+from hushsign.capture.operations.catalog import WHOLE, find_operation
+from hushsign.capture.operations.fields import Bytes, Values
+from hushsign.capture.operations.operation import Operation
 
 Fixed = Literal["zero", "max", "typical", "random"]
 Entropy = Literal["registers", "callback"]

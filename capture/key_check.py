@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.capture.errors import InputError
-from hushsign.capture.fields import pack
+from hushsign.capture.operations.fields import pack
 from hushsign.capture.parameters import PARAMETERS, N, Q
 
 _ZETA = 1753

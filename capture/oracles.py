@@ -9,7 +9,7 @@ import numpy as np
 from dilithium_py.polynomials.polynomials import PolynomialRing
 from dilithium_py.utilities import utils
 
-from hushsign.capture.fields import Values
+from hushsign.capture.operations.fields import Values
 from hushsign.capture.parameters import N, Parameters, Q
 
 _RING = PolynomialRing()

@@ -13,7 +13,7 @@ from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import RNG, Replay, Violation
-from hushsign.capture.sites import SiteTable
+from hushsign.sites import SiteTable
 
 _KEYGEN_SEED, _DRAWN_SEED = 2, 1  # argument registers
 

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from zarr.storage import LocalStore
 
 from hushsign.capture.errors import InputError
-from hushsign.capture.sites import SiteTable
+from hushsign.sites import SiteTable
 
 FORMAT_VERSION = 1
 CHUNK_SAMPLES = 1 << 16

@@ -22,8 +22,8 @@ from zarr.codecs import BloscCodec, Crc32cCodec
 from zarr.storage import LocalStore
 
 from hushsign.capture.errors import InputError
-from hushsign.capture.sites import SiteTable
 from hushsign.capture.store import CHUNK_SAMPLES, FORMAT_VERSION, Tile, check_space, read_store
+from hushsign.sites import SiteTable
 
 _CHUNK_TRACES = 256
 # On noisy samples this is smaller than Zarr's default, and three times as fast to read.

@@ -8,7 +8,7 @@ from hushsign.capture.errors import InputError
 from hushsign.cli import options
 
 if TYPE_CHECKING:
-    from hushsign.lab import CaptureOptions
+    from hushsign.campaign_setup import CaptureOptions
 
 _RANDOM_CONTROL = "random-vs-random"
 _SCOPE_OPTIONS = ("trigger", "gain", "samples_per_cycle", "stream")

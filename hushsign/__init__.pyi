@@ -1,3 +1,4 @@
+from .assessment import tvla as tvla
 from .attacks import attack as attack
 from .attacks import capture_attack as capture_attack
 from .capture.config import Config as Config
@@ -10,9 +11,8 @@ from .capture.keys import PrivateKey as PrivateKey
 from .capture.keys import PublicKey as PublicKey
 from .capture.keys import load_private_key as load_private_key
 from .capture.keys import load_public_key as load_public_key
+from .capturing import capture_traces as capture_traces
 from .function import tvla_function as tvla_function
-from .lab import capture_traces as capture_traces
-from .lab import tvla as tvla
 from .recorded import export_traces as export_traces
 from .report_file import write_report as write_report
 from .shuffling import ntt_snr as ntt_snr

@@ -6,8 +6,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from hushsign.analysis.report import Check, Report
-from hushsign.analysis.tvla import assess, check_order
+from hushsign.analysis.tvla.assess import assess, check_order
+from hushsign.analysis.tvla.report import Check, Report
 from hushsign.capture.emulator.harness import load_harness
 from hushsign.capture.errors import InputError
 from hushsign.capture.function_arguments import Argument, Shares

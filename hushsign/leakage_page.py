@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tabulate import tabulate
 
-from hushsign.capture.operations import WHOLE
+from hushsign.capture.operations.catalog import WHOLE
 from hushsign.leakage_rows import LEAK, LOWER_SNR, NO_LEAK, Row, rows
 from hushsign.leakage_table import Result, as_expected
 

@@ -12,7 +12,7 @@ from hushsign import shuffling
 from hushsign.capture.config import SETS, Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import FIXED_VALUES, Entropy, Fixed
-from hushsign.capture.operations import WHOLE, operation_names
+from hushsign.capture.operations.catalog import WHOLE, operation_names
 
 LEAK, NO_LEAK, WRONG_OPENING, LOWER_SNR = "leak", "no leak", "wrong opening", "lower SNR"
 VARIABLE_TIME = "constant time failed"

@@ -3,21 +3,21 @@
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from multiprocessing import get_context
 from typing import Any
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.report import Check, Leak, Report
 from hushsign.analysis.traces import ArrayTraces
-from hushsign.analysis.tvla import assess
+from hushsign.analysis.tvla.assess import assess
+from hushsign.analysis.tvla.report import Check, Leak, Report
+from hushsign.assessment import check_openings, tvla
 from hushsign.capture.build import Builder
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.errors import HushsignError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.seed_draw import trace_seed_draw
-from hushsign.lab import check_openings, tvla
 from hushsign.leakage_rows import DRAW_SEED, LEAK, LOWER_SNR, NO_LEAK, WRONG_OPENING, Row
 from hushsign.shuffling import NOISE, ntt_snr
 
@@ -76,7 +76,7 @@ def _test_snr(row: Row, seed: int, workers: int) -> Result:
         "noise": NOISE,
         "peaks": {
             name: {key: value for key, value in vars(peak).items() if key != "curve"}
-            | {"error": peak.error, "site": peak.site._asdict()}
+            | {"error": peak.error, "site": asdict(peak.site)}
             for name, peak in (("masked", in_order), (row.config.profile, shuffled))
         },
     }

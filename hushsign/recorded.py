@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from scalib.config import Config as ScalibConfig
 from tqdm import tqdm
 
-from hushsign.analysis.report import Report
 from hushsign.analysis.traces import ArrayTraces, Batch
-from hushsign.analysis.tvla import assess, check_window
+from hushsign.analysis.tvla.assess import assess, check_window
+from hushsign.analysis.tvla.report import Report
 from hushsign.capture.campaign import in_order, progress, worker_count
 from hushsign.capture.cluster import Cluster
 from hushsign.capture.errors import InputError

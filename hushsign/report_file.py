@@ -5,8 +5,8 @@ from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 
-from hushsign.analysis.page import render_page
-from hushsign.analysis.report import Report
+from hushsign.analysis.tvla.page import render_page
+from hushsign.analysis.tvla.report import Report
 from hushsign.capture.build import SOURCE_ROOT
 from hushsign.files import output_file
 

@@ -14,9 +14,9 @@ from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.fields import Bytes
+from hushsign.capture.operations.fields import Bytes
 from hushsign.capture.parameters import N
-from hushsign.capture.sites import Site
+from hushsign.sites import Site
 
 TRACES, NOISE = 200_000, 2.0
 _MIN_TRACES = 100

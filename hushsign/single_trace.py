@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from hushsign.analysis.cycles import STEP_OF
+from hushsign.analysis.cycles.steps import STEP_OF
 from hushsign.analysis.trace import Phase, Trace
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
@@ -16,7 +16,7 @@ from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage.calls import outermost_calls
 from hushsign.capture.leakage.program import program_of
 from hushsign.capture.store import read_store
-from hushsign.lab import capture_traces
+from hushsign.capturing import capture_traces
 
 
 def record_trace(operation: str, config: Config | None = None, *, hardware: bool = False) -> Trace:

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from hushsign.analysis import cycles
-from hushsign.analysis.cycles_measurement import FunctionCycles, Measurement, Sample
-from hushsign.analysis.cycles_model import (
+from hushsign.analysis.cycles import steps
+from hushsign.analysis.cycles.measurement import FunctionCycles, Measurement, Sample
+from hushsign.analysis.cycles.model import (
     Latency,
     Phase,
     Timeline,
@@ -22,7 +22,7 @@ from hushsign.analysis.cycles_model import (
     expected_attempts,
     timeline,
 )
-from hushsign.analysis.cycles_report import Benchmark
+from hushsign.analysis.cycles.report import Benchmark
 from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.config import Config
@@ -32,7 +32,7 @@ from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.errors import HushsignError, InputError
 from hushsign.capture.hardware import connect
-from hushsign.capture.operations import WHOLE, find_operation
+from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.shares import key_bytes
 from hushsign.capture.stopwatch import MaskPool, PausedSigner, time_gadget
@@ -54,7 +54,7 @@ _HASHING = {
 _GENERATOR = "hs_chacha8"
 _GENERATOR_BLOCKS_ARGUMENT = 2
 _WORDS_PER_BLOCK = 16
-_WATCHED = (*cycles.WATCHED, _GENERATOR)
+_WATCHED = (*steps.WATCHED, _GENERATOR)
 
 
 class _Messages(NamedTuple):
@@ -119,7 +119,7 @@ def measure(config: Config, signatures: int = 0, expanded_key: bool = False) -> 
             expanded_key=expanded_key,
             latency=latency,
             hashing=_time_hashing(device, pair, signature),
-            breakdown=cycles.breakdown(accepted.cycles, accepted.calls),
+            breakdown=steps.breakdown(accepted.cycles, accepted.calls),
             functions=[FunctionCycles(name, *cost) for name, cost in accepted.functions.items()],
             routines=routines,
             gadgets={name: _time_gadget(device, name, pool) for name in _gadgets(device)},
@@ -196,10 +196,10 @@ def _time_hashing(device: Device[EmulatedBoard], pair: KeyPair, signature: bytes
 
 
 def _time_routines(signer: PausedSigner, mu: bytes, profile: Profile) -> dict[str, int]:
-    order = cycles.routine_order(profile.calls)
-    counts = signer.time_routines(mu, [cycles.ROUTINES[name] for name in order])
+    order = steps.routine_order(profile.calls)
+    counts = signer.time_routines(mu, [steps.ROUTINES[name] for name in order])
     timed = dict(zip(order, counts, strict=True))
-    return {name: timed[name] for name in cycles.ROUTINES if name in timed}
+    return {name: timed[name] for name in steps.ROUTINES if name in timed}
 
 
 def _randomness(profile: Profile) -> dict[str, int]:
@@ -265,7 +265,7 @@ def _messages(config: Config) -> _Messages:
 
 
 def _sign_by_phase(signer: PausedSigner, mu: bytes) -> Timeline:
-    _, profile = signer.sign(mu, cycles.PHASE_MARKERS)
+    _, profile = signer.sign(mu, steps.PHASE_MARKERS)
     return timeline(profile.cycles, profile.calls, signer.config.nonce)
 
 

@@ -11,8 +11,8 @@ from hushsign.capture.build import Builder, Firmware
 from hushsign.capture.chips import REAL_BOARDS
 from hushsign.capture.config import PROFILES, SETS, SHARE_COUNTS, Config
 from hushsign.capture.emulator.board import emulate
+from hushsign.capture.operations.transcript import scheme
 from hushsign.capture.parameters import PARAMETERS
-from hushsign.capture.transcript import scheme
 from tools.page import GeneratedPart
 
 SEED, MESSAGE = bytes(range(32)), b"What fits where"

@@ -8,9 +8,9 @@ from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 import hushsign
-from hushsign.analysis.cycles_measurement import STEPS, TOTALS
-from hushsign.analysis.cycles_plot import plot_cycles
-from hushsign.analysis.plot import plot_reports
+from hushsign.analysis.cycles.measurement import STEPS, TOTALS
+from hushsign.analysis.cycles.plot import plot_cycles
+from hushsign.analysis.tvla.plot import plot_reports
 from hushsign.files import output_file
 
 MESSAGE = Path("README.md")

@@ -14,9 +14,9 @@ import numpy as np
 from scalib.metrics import Ttest
 from tabulate import tabulate
 
+from hushsign.assessment import tvla
 from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, fill_store
-from hushsign.lab import tvla
 
 SAMPLES, CHUNK_TRACES, TRACES = 24_400, 256, 8_192
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024

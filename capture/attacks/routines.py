@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.fields import Bytes, Octets, Residues, Values, pack
+from hushsign.capture.operations.fields import Bytes, Octets, Residues, Values, pack
 from hushsign.capture.parameters import PARAMETERS, N
 from hushsign.capture.shares import split_key
 

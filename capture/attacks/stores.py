@@ -15,7 +15,7 @@ from hushsign.capture.attacks.plan import BLOCK, PROFILING, Plan, pieces
 from hushsign.capture.attacks.sources import Rows, Source
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.fields import Values
+from hushsign.capture.operations.fields import Values
 from hushsign.capture.store import Tile, check_space, read_store
 from hushsign.capture.store_writer import create_store, fill_store
 

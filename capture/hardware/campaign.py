@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hushsign.capture import fields
 from hushsign.capture.device import Device
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.fields import Bytes
 from hushsign.capture.hardware.board import HardwareBoard, connect, real_firmware
 from hushsign.capture.hardware.recorder import MAX_SAMPLES, Recorder
 from hushsign.capture.hardware.triggers import Trigger, find_trigger
+from hushsign.capture.operations import fields
+from hushsign.capture.operations.fields import Bytes
 from hushsign.capture.store import Tile
 
 # A killed process loses no more than this, and the trace under way.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hushsign.capture.device import Device
 from hushsign.capture.errors import HardwareError, InputError, LinkError, TargetError
 from hushsign.capture.hardware.board import HardwareBoard
-from hushsign.capture.operations import WHOLE
+from hushsign.capture.operations.catalog import WHOLE
 
 MAX_TRIES = 5
 MAX_SAMPLES = 1 << 27

@@ -12,7 +12,7 @@ from hushsign.capture.leakage.records import (
     Violation,
 )
 from hushsign.capture.leakage.replay import Replay
-from hushsign.capture.leakage.samples import Component, SampleMap, SampleOrigin, Site
+from hushsign.capture.leakage.samples import Component, SampleMap
 from hushsign.capture.leakage.sums import PowerSums, windows
 
 __all__ = [
@@ -28,8 +28,6 @@ __all__ = [
     "ReplayError",
     "Results",
     "SampleMap",
-    "SampleOrigin",
-    "Site",
     "Violation",
     "windows",
 ]

@@ -9,7 +9,7 @@ from hushsign.capture.build import GENERATED_FOLDER
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.leakage.decode import CONDITIONS, decode
 from hushsign.capture.leakage.native import constants, ffi
-from hushsign.capture.leakage.samples import Site
+from hushsign.sites import Site
 
 _ENTROPY_WAIT = "hs_entropy_wait"
 _WORD = 0xFFFF_FFFF

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.capture.errors import HushsignError
-from hushsign.capture.leakage.samples import SampleMap, Site
+from hushsign.capture.leakage.samples import SampleMap
+from hushsign.sites import Site
 
 Place = str | int
 """A symbol, an address, or a register such as "r0" or "s3"."""

@@ -25,8 +25,9 @@ from hushsign.capture.leakage.records import (
     Results,
     Violation,
 )
-from hushsign.capture.leakage.samples import SampleMap, Site
+from hushsign.capture.leakage.samples import SampleMap
 from hushsign.capture.leakage.sums import CLASSES, PowerSums
+from hushsign.sites import Site
 
 MAX_INSTRUCTIONS = 200_000_000
 

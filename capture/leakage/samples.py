@@ -1,15 +1,16 @@
 """Where each sample of a trace comes from."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hushsign.capture.errors import InputError
 from hushsign.capture.leakage.native import constants
+from hushsign.sites import Site
 
 
 class Component(IntEnum):
@@ -28,26 +29,6 @@ class Component(IntEnum):
     def label(self) -> str:
         """The name used in reports."""
         return self.name.lower()
-
-
-class Site(NamedTuple):
-    """An instruction and its source. Without debug information, `file` is "?" and `line` 0."""
-
-    address: int
-    instruction: str
-    function: str
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"`{self.instruction}` in {self.function} ({self.file}:{self.line})"
-
-
-class SampleOrigin(NamedTuple):
-    """What one sample measures, and which instruction caused it."""
-
-    component: Component
-    site: Site
 
 
 class SampleMap:
@@ -78,10 +59,10 @@ class SampleMap:
         steps = np.searchsorted(self._first_samples, indices.astype(np.uint32), "right") - 1
         return np.asarray(self.steps[steps, 0])
 
-    def describe(self, sample: int) -> SampleOrigin:
+    def describe(self, sample: int) -> Site:
         """Return the component, instruction, function and source line of a sample."""
         site = self._site(int(self.addresses(sample)))
-        return SampleOrigin(Component(self.components[sample]), site)
+        return replace(site, component=Component(self.components[sample]).label)
 
     @cached_property
     def instruction_starts(self) -> NDArray[np.uint32]:

@@ -8,7 +8,6 @@ import pytest
 from hardware.rig import MODELS, SERIAL_NUMBER
 
 import hushsign
-from hushsign.capture import fields
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
@@ -16,6 +15,7 @@ from hushsign.capture.hardware import connect
 from hushsign.capture.hardware.campaign import open_campaign, unpinned_inputs
 from hushsign.capture.hardware.recorder import Recorder
 from hushsign.capture.hardware.triggers import TRIGGERS, find_trigger
+from hushsign.capture.operations import fields
 from hushsign.capture.store import read_store
 
 PLAIN = Config(profile="plain")

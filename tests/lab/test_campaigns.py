@@ -7,12 +7,12 @@ import pytest
 
 import hushsign
 from hushsign import Config, leakage_rows, leakage_table
+from hushsign.assessment import check_constant_time, check_openings
 from hushsign.capture import campaign, checks
 from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import sums
-from hushsign.capture.operations import WHOLE
-from hushsign.lab import check_constant_time, check_openings
+from hushsign.capture.operations.catalog import WHOLE
 
 NO_MASKS = Config(control="no-masks")
 

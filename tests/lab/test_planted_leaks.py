@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hushsign.analysis.traces import ArrayTraces
-from hushsign.analysis.tvla import assess
+from hushsign.analysis.tvla.assess import assess
 from hushsign.capture.campaign import site_table
 from hushsign.capture.emulator.harness import Harness
 from hushsign.capture.emulator.machine import LR, SP

@@ -8,8 +8,8 @@ from scalib.metrics import MTtest, Ttest
 from scipy.stats import ttest_ind
 
 from hushsign.analysis.traces import GROUPS, ArrayTraces, assign_groups
-from hushsign.analysis.tuples import first_copies, tuple_scores
-from hushsign.analysis.welch import t_from_sums, t_from_traces
+from hushsign.analysis.tvla.tuples import first_copies, tuple_scores
+from hushsign.analysis.tvla.welch import t_from_sums, t_from_traces
 
 
 @pytest.fixture

@@ -1,17 +1,16 @@
 """Verdicts and reports on traces with known contents."""
 
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.report import Source
-from hushsign.analysis.threshold import FALSE_ALARM_RATE, threshold
 from hushsign.analysis.traces import ArrayTraces
-from hushsign.analysis.tvla import assess
+from hushsign.analysis.tvla.assess import assess
+from hushsign.analysis.tvla.threshold import FALSE_ALARM_RATE, threshold
+from hushsign.sites import SiteTable
 
 
 def noise(traces=2000, samples=50, seed=0):
@@ -175,9 +174,8 @@ def test_the_turns_of_a_loop_are_one_leak():
     traces, labels = noise()
     traces[:, 3::10] += 3 * labels[:, None]
     traces[:, 23] += 3 * labels
-    sites = SimpleNamespace(
-        numbers=lambda samples: samples % 10,
-        site=lambda n: Source("result", 2 * n, "eors r0, r1", "mix<T>", "mix.c", n),
+    sites = SiteTable(
+        ["result"], lambda samples: samples % 10, lambda n: ("eors r0, r1", "mix<T>", "mix.c", n)
     )
     report = assess(ArrayTraces(traces, labels, sites), window=range(10, 50))
     (leak,) = report.leaks

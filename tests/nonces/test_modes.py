@@ -11,8 +11,8 @@ from hushsign.capture.emulator.board import emulate
 from hushsign.capture.errors import InputError, Status, TargetError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.message import hash_message
+from hushsign.capture.operations.transcript import Reason, Signer
 from hushsign.capture.parameters import PARAMETERS
-from hushsign.capture.transcript import Reason, Signer
 from hushsign.cli.main import main
 
 SEED, RND = bytes(range(32)), bytes(32)

@@ -15,7 +15,7 @@ from tqdm import tqdm
 import hushsign
 from hushsign import recorded
 from hushsign.analysis.traces import ArrayTraces
-from hushsign.analysis.tvla import assess
+from hushsign.analysis.tvla.assess import assess
 from hushsign.capture import cluster
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.store import CHUNK_SAMPLES, Tile, read_store

@@ -8,7 +8,7 @@ from dilithium_py.utilities.utils import decompose
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.fields import pack
+from hushsign.capture.operations.fields import pack
 from hushsign.capture.parameters import PARAMETERS, N, Q
 
 P = PARAMETERS[65]

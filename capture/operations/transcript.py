@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from dilithium_py import ml_dsa
 
-from hushsign.capture.fields import Values, to_planes
+from hushsign.capture.operations.fields import Values, to_planes
 from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.report import Curve, Leak, Source
-from hushsign.analysis.threshold import Threshold
-from hushsign.analysis.traces import Indices, SiteMap
-from hushsign.analysis.welch import Scores
+from hushsign.analysis.traces import Indices
+from hushsign.analysis.tvla.report import Curve, Leak
+from hushsign.analysis.tvla.threshold import Threshold
+from hushsign.analysis.tvla.welch import Scores
+from hushsign.sites import SiteTable
 
 CURVE_POINTS = 2000
 MAX_LEAKS = 1000
@@ -22,7 +23,7 @@ class Tally:
     """Collects the peaks of one kind of test: one order, univariate or multivariate."""
 
     def __init__(
-        self, order: int, width: int, window: range, limits: Threshold, sites: SiteMap | None
+        self, order: int, width: int, window: range, limits: Threshold, sites: SiteTable | None
     ) -> None:
         self._order, self._width, self._window = order, width, window
         self._limits, self._sites = limits, sites
@@ -85,7 +86,7 @@ class Tally:
     def leaks(self) -> Iterator[Leak]:
         for key in self._ranked():
             t, samples = self._strongest[key]
-            sources = [Source.of(self._sites.site(number)) for number in key] if self._sites else []
+            sources = [self._sites.site(number) for number in key] if self._sites else []
             yield Leak(t, self._order, samples, self._repeats[key], tuple(sources))
 
     def curve(self) -> Curve:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from hushsign.capture import oracles
-from hushsign.capture.fields import Field, Octets, Planes, Public, Residues, Values
-from hushsign.capture.operation import Focus, Operation
+from hushsign.capture.operations.fields import Field, Octets, Planes, Public, Residues, Values
+from hushsign.capture.operations.operation import Focus, Operation
 from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
-from hushsign.capture.sites import Site
+from hushsign.sites import Site
 
 _MINIMAL_BITS, _ADDER_BITS, _UNMASK_BITS = 3, 16, 4
 _SEED, _DIGEST_BYTES = Octets(64), 160

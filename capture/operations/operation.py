@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from hushsign.capture import fields
 from hushsign.capture.config import Config
-from hushsign.capture.fields import Bytes, Field, Values
-from hushsign.capture.sites import Site
+from hushsign.capture.operations import fields
+from hushsign.capture.operations.fields import Bytes, Field, Values
+from hushsign.sites import Site
 
 
 @dataclass(frozen=True)

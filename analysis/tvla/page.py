@@ -9,7 +9,8 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from hushsign.analysis.report import Leak, Report, Source
+from hushsign.analysis.tvla.report import Leak, Report
+from hushsign.sites import Site
 
 _LEAKS_SHOWN = 100
 _NOTES_PER_LINE = 4
@@ -19,7 +20,7 @@ _LINE_CHARACTERS = 300
 _SOURCE_SUFFIXES = (".c", ".h", ".s", ".inc", ".asm", ".cc", ".cpp", ".hpp", ".rs")
 _SOURCE_BYTES = 16 << 20
 
-Notes = list[tuple[Leak, Source]]
+Notes = list[tuple[Leak, Site]]
 
 
 @dataclass(frozen=True)

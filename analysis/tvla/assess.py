@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.report import Report
-from hushsign.analysis.threshold import threshold
 from hushsign.analysis.traces import Floats, TraceSet, assign_groups
-from hushsign.analysis.tuples import count_tuples, first_copies, tuple_scores
-from hushsign.analysis.verdict import Tally
-from hushsign.analysis.welch import Scores, t_from_sums, t_from_traces
+from hushsign.analysis.tvla.report import Report
+from hushsign.analysis.tvla.threshold import threshold
+from hushsign.analysis.tvla.tuples import count_tuples, first_copies, tuple_scores
+from hushsign.analysis.tvla.verdict import Tally
+from hushsign.analysis.tvla.welch import Scores, t_from_sums, t_from_traces
 
 MAX_ORDER = 3
 _WINDOW_SAMPLES = 1 << 16

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.traces import Floats, Indices, TraceSet, grouped_batches
-from hushsign.analysis.welch import SELECTIONS, Estimate, Scores, Survey, welch
+from hushsign.analysis.tvla.welch import SELECTIONS, Estimate, Scores, Survey, welch
 
 # Two double-precision sums for each of six groups: at most 2.3 GB.
 MAX_TUPLES = 24_000_000

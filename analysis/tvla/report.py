@@ -1,36 +1,21 @@
 """The result of a leakage test, as objects, text, JSON and notebook output."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from html import escape
 from math import isinf
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from tabulate import tabulate
 
-from hushsign.analysis.threshold import FALSE_ALARM_RATE, POWER, Threshold
-from hushsign.analysis.traces import Floats, Site
+from hushsign.analysis.traces import Floats
+from hushsign.analysis.tvla.threshold import FALSE_ALARM_RATE, POWER, Threshold
+from hushsign.sites import Site
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LEAKS_SHOWN = 15
-
-
-@dataclass(frozen=True)
-class Source:
-    """The instruction and model component behind a sample."""
-
-    component: str
-    address: int
-    instruction: str
-    function: str
-    file: str
-    line: int
-
-    @classmethod
-    def of(cls, site: Site) -> Self:
-        return cls(*(getattr(site, item.name) for item in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -41,14 +26,11 @@ class Leak:
     order: int
     samples: tuple[int, ...]
     repeats: int
-    sources: tuple[Source, ...] = ()
+    sources: tuple[Site, ...] = ()
     """One for each of `samples`; empty for traces that come without sample metadata."""
 
     def __str__(self) -> str:
-        places = [
-            f"{s.component} of `{s.instruction}` in {s.function} ({s.file}:{s.line})"
-            for s in self.sources
-        ] or [f"sample {sample}" for sample in self.samples]
+        places = list(map(str, self.sources)) or [f"sample {sample}" for sample in self.samples]
         repeats = f", {self.repeats:,} times" if self.repeats > 1 else ""
         return f"|t| = {self.t:.1f} at order {self.order}: {' with '.join(places)}{repeats}"
 
@@ -121,7 +103,7 @@ class Report:
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw |t| against the sample index, and write it to `path` if one is given."""
-        from hushsign.analysis.plot import plot_reports  # matplotlib takes a second to load
+        from hushsign.analysis.tvla.plot import plot_reports  # matplotlib takes a second to load
 
         return plot_reports([self], path)
 

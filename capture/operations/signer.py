@@ -1,4 +1,4 @@
-"""Every operation that the lab can trace: whole signatures and keys, and the gadgets."""
+"""Whole key generation and signing as operations."""
 
 import hashlib
 import itertools
@@ -7,42 +7,16 @@ from functools import cache
 
 from numpy.random import Generator
 
-from hushsign.capture import gadgets
 from hushsign.capture.config import SETS, Config
-from hushsign.capture.errors import InputError
-from hushsign.capture.fields import Drawn, KeySecret, Octets, Public, Values
-from hushsign.capture.operation import Operation
+from hushsign.capture.operations.fields import Drawn, KeySecret, Octets, Public, Values
+from hushsign.capture.operations.operation import Operation
+from hushsign.capture.operations.transcript import Attempt, Reason, Signer, scheme
 from hushsign.capture.oracles import octets, to_bytes
-from hushsign.capture.parameters import PARAMETERS, N, Parameters
+from hushsign.capture.parameters import N, Parameters
 from hushsign.capture.shares import join_key, split_key
-from hushsign.capture.transcript import Attempt, Reason, Signer, scheme
 
-WHOLE = ("sign", "keygen")
 _SEED = Octets(32)
 _RHO_BYTES = 32
-
-
-def operation_names(config: Config) -> list[str]:
-    return [*WHOLE, *_gadgets(config)]
-
-
-def find_operation(name: str, config: Config) -> Operation:
-    if name not in operation_names(config):
-        known = ", ".join(operation_names(config))
-        raise InputError(
-            f"the {config.profile} profile has no operation {name!r}: choose from {known}"
-        )
-    if name == "sign":
-        y_shares = 2 if config.profile == "leveled" else config.shares
-        return _sign(
-            PARAMETERS[config.set],
-            config.nonce,
-            y_shares if config.nonce == "direct" else 0,
-            verifies=config.profile == "hardened",
-        )
-    if name == "keygen":
-        return _keygen(PARAMETERS[config.set])
-    return _gadgets(config)[name]
 
 
 def private_key(parameters: Parameters, public: Values, secret: Values) -> bytes:
@@ -69,21 +43,12 @@ def _key_fields(parameters: Parameters, key: bytes) -> tuple[Values, Values]:
     return whole[:-secret], whole[-secret:]
 
 
-def _gadgets(config: Config) -> dict[str, Operation]:
-    if config.profile == "leveled":
-        return {}
-    found = (
-        gadgets.kernels() if config.profile == "plain" else gadgets.gadgets(PARAMETERS[config.set])
-    )
-    return {operation.name: operation for operation in found}
-
-
 def _constant(label: str, length: int) -> bytes:
     return hashlib.shake_256(f"hushsign lab {label}".encode()).digest(length)
 
 
 @cache
-def _keygen(parameters: Parameters) -> Operation:
+def keygen(parameters: Parameters) -> Operation:
     sizes = SETS[parameters.set]
 
     def oracle(seed: Values) -> Sequence[Values]:
@@ -97,7 +62,7 @@ def _keygen(parameters: Parameters) -> Operation:
 
 
 @cache
-def _sign(parameters: Parameters, nonce: str, drawn_shares: int, *, verifies: bool) -> Operation:
+def sign(parameters: Parameters, nonce: str, drawn_shares: int, *, verifies: bool) -> Operation:
     """Every pinned trace has the reference's rho, tr, t0 and mu; K, s1, s2 and rnd are the secrets.
 
     A signer that `verifies` its signature also takes t1. With direct nonces, rnd is unused, and
