@@ -17,11 +17,12 @@ from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.direct import locate_shares, rng_output, split_shares
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.emulator.records import Snapshot
-from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import RNG, Component, Inputs, PowerSums, Reference, Replay, windows
 from hushsign.capture.operations.fields import Bytes
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
+from hushsign.errors import HushsignError
 from hushsign.sites import Numbers, SiteTable
 
 Item = TypeVar("Item")

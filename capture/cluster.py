@@ -13,10 +13,11 @@ from typing import Any
 from tqdm import tqdm
 
 from hushsign.capture.campaign import Done, EmulatedCampaign, Item
-from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import PowerSums
 from hushsign.capture.store import Tile
+from hushsign.errors import HushsignError
 
 RELEASE = version("hushsign")
 WAIT_SECONDS = 15

@@ -1,12 +1,10 @@
-"""Errors of the lab. Each message is one line that names the cause."""
+"""What can go wrong between the user, the build and the board."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
-
-class HushsignError(Exception):
-    """Base of every error that a user can cause or cure."""
+from hushsign.errors import HushsignError
 
 
 class InputError(HushsignError, ValueError):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 Q = 8_380_417
 Q_BITS = 23
 N = 256
+SEED_BYTES = 32
 
 
 @dataclass(frozen=True)

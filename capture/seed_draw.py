@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from hushsign.capture.campaign import site_table
 from hushsign.capture.emulator.board import emulate, snapshot_operation
-from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import RNG, Replay, Violation
+from hushsign.errors import HushsignError
 from hushsign.sites import SiteTable
 
 _KEYGEN_SEED, _DRAWN_SEED = 2, 1  # argument registers

@@ -12,7 +12,7 @@ from hushsign.capture.device import Device, KeyPair
 from hushsign.capture.emulator.board import EmulatedBoard
 from hushsign.capture.emulator.machine import LR, RAM, SP, Machine
 from hushsign.capture.emulator.records import Profile
-from hushsign.capture.errors import HushsignError
+from hushsign.errors import HushsignError
 
 _SEED_MASKS, _REFILL_MASKS = "hs_masks_seed", "hs_masks_refill"
 # External memory, which no board has: it holds the expanded key.

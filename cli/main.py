@@ -8,8 +8,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
-from hushsign.capture.errors import HushsignError
 from hushsign.cli.status import Exit
+from hushsign.errors import HushsignError
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args) -> Exit`. Its
 # docstring is its help. It imports NumPy and the like inside `run`, to keep --help quick.

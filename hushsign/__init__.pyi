@@ -2,7 +2,6 @@ from .assessment import tvla as tvla
 from .attacks import attack as attack
 from .attacks import capture_attack as capture_attack
 from .capture.config import Config as Config
-from .capture.errors import HushsignError as HushsignError
 from .capture.faults.campaign import faults as faults
 from .capture.function_arguments import Masks as Masks
 from .capture.function_arguments import Shares as Shares
@@ -12,6 +11,7 @@ from .capture.keys import PublicKey as PublicKey
 from .capture.keys import load_private_key as load_private_key
 from .capture.keys import load_public_key as load_public_key
 from .capturing import capture_traces as capture_traces
+from .errors import HushsignError as HushsignError
 from .function import tvla_function as tvla_function
 from .recorded import export_traces as export_traces
 from .report_file import write_report as write_report

@@ -12,11 +12,12 @@ from hushsign.campaign_setup import CaptureOptions, metadata_of, plan_experiment
 from hushsign.capture.campaign import EmulatedCampaign, progress
 from hushsign.capture.cluster import emulated_campaign, open_cluster
 from hushsign.capture.config import Config
-from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.hardware.campaign import ScopeCampaign, open_campaign
 from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, earlier_capture, fill_store, require_same
+from hushsign.errors import HushsignError
 
 
 def capture_traces(

@@ -15,9 +15,9 @@ from hushsign.analysis.tvla.report import Check, Leak, Report
 from hushsign.assessment import check_openings, tvla
 from hushsign.capture.build import Builder
 from hushsign.capture.campaign import EmulatedCampaign
-from hushsign.capture.errors import HushsignError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.seed_draw import trace_seed_draw
+from hushsign.errors import HushsignError
 from hushsign.leakage_rows import DRAW_SEED, LEAK, LOWER_SNR, NO_LEAK, WRONG_OPENING, Row
 from hushsign.shuffling import NOISE, ntt_snr
 

@@ -7,11 +7,12 @@ from hushsign.capture.build import Firmware, build_firmware
 from hushsign.capture.config import Config
 from hushsign.capture.device import Device, Identity
 from hushsign.capture.emulator.board import emulate
-from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.errors import InputError
 from hushsign.capture.hardware import connect
 from hushsign.capture.hardware import flash as flash_hardware
 from hushsign.capture.keys import SEED_BYTES, PrivateKey, PublicKey
 from hushsign.capture.message import Message, hash_message, hash_public_key, read_blocks
+from hushsign.errors import HushsignError
 
 
 class BuildOptions(TypedDict, total=False):

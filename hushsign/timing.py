@@ -30,12 +30,13 @@ from hushsign.capture.device import Device, KeyPair
 from hushsign.capture.emulator.board import EmulatedBoard, emulate
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
-from hushsign.capture.errors import HushsignError, InputError
+from hushsign.capture.errors import InputError
 from hushsign.capture.hardware import connect
 from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.shares import key_bytes
 from hushsign.capture.stopwatch import MaskPool, PausedSigner, time_gadget
+from hushsign.errors import HushsignError
 
 MAX_SIGNATURES = 100_000
 

@@ -15,11 +15,11 @@ from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.campaign import INPUT, OUTPUT, in_order
 from hushsign.capture.device import Device
 from hushsign.capture.emulator.board import emulate, snapshot_operation
-from hushsign.capture.errors import HushsignError
 from hushsign.capture.hardware import HardwareBoard, connect
 from hushsign.capture.hardware.recorder import Recorder
 from hushsign.capture.leakage import Replay
 from hushsign.capture.operations.fields import Bytes, Values
+from hushsign.errors import HushsignError
 
 _PART_BITS = 32
 _SCOPE_TRACES = 32

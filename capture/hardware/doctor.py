@@ -10,7 +10,7 @@ import usb1
 from hushsign.capture.build import Firmware
 from hushsign.capture.config import BAUD, CLOCK_HZ, Config
 from hushsign.capture.device import Device
-from hushsign.capture.errors import HardwareError, HushsignError, library_errors
+from hushsign.capture.errors import HardwareError, library_errors
 from hushsign.capture.hardware.board import (
     HardwareBoard,
     needs_flashing,
@@ -19,6 +19,7 @@ from hushsign.capture.hardware.board import (
 )
 from hushsign.capture.hardware.recorder import Recorder
 from hushsign.capture.hardware.scope import SERIAL_NUMBER_VARIABLE, Scope
+from hushsign.errors import HushsignError
 
 _ROUND_TRIPS = 100
 _SAMPLES = range(5000)

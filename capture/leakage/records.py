@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hushsign.capture.errors import HushsignError
 from hushsign.capture.leakage.samples import SampleMap
+from hushsign.errors import HushsignError
 from hushsign.sites import Site
 
 Place = str | int
