@@ -15,5 +15,5 @@ fi
 # uv takes a suitable Python from the system, and downloads one when there is none.
 [ -x .venv/bin/python ] || "$bootstrap/bin/uv" venv --quiet --seed --clear --python '>=3.11,<3.13' .venv
 echo "Installing the pinned Python packages into .venv"
-"$bootstrap/bin/uv" pip install --quiet --python .venv/bin/python \
+"$bootstrap/bin/uv" pip install --quiet --compile-bytecode --python .venv/bin/python \
     --requirements requirements.lock --editable .
