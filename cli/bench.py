@@ -15,7 +15,7 @@ from hushsign.cli.status import Exit, report
 from hushsign.files import check_distinct, check_output, output_file
 
 if TYPE_CHECKING:
-    from hushsign.analysis.cycles_report import Benchmark, CallTiming
+    from hushsign.analysis.cycles.report import Benchmark, CallTiming
 
 _MAX_BUFFER_BYTES = 1 << 20
 _SIGNER_OPTIONS = (
@@ -132,7 +132,7 @@ def _time_signer(args: argparse.Namespace) -> "Benchmark":
         signatures=args.signatures,
     )
     if args.plot or args.latency_plot:
-        from hushsign.analysis.cycles_plot import plot_cycles, plot_latency
+        from hushsign.analysis.cycles.plot import plot_cycles, plot_latency
 
         for path, plot in ((args.plot, plot_cycles), (args.latency_plot, plot_latency)):
             if path:

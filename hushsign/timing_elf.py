@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hushsign.analysis.cycles_measurement import FunctionCycles, Sample
-from hushsign.analysis.cycles_report import CallTiming
+from hushsign.analysis.cycles.measurement import FunctionCycles, Sample
+from hushsign.analysis.cycles.report import CallTiming
 from hushsign.capture.emulator.harness import Result, load_harness, suggestion
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
 from hushsign.capture.errors import InputError

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from hushsign.analysis.cycles_measurement import (
+from hushsign.analysis.cycles.measurement import (
     LATENCY,
     MEMORY,
     RANDOMNESS,
@@ -12,7 +12,7 @@ from hushsign.analysis.cycles_measurement import (
     STEPS,
     TOTALS,
 )
-from hushsign.analysis.cycles_report import SECTIONS, Benchmark, function_table, text_table
+from hushsign.analysis.cycles.report import SECTIONS, Benchmark, function_table, text_table
 from tools import nonce_counts
 from tools.benchmark_runs import GROUPS, Results, Run
 from tools.benchmark_targets import (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hushsign.analysis.cycles_measurement import Measurement
+from hushsign.analysis.cycles.measurement import Measurement
 
 
 class Run(NamedTuple):

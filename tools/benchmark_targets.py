@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hushsign.analysis.cycles_published import M4FSTACK, SmallCosts, published_breakdown
+from hushsign.analysis.cycles.published import M4FSTACK, SmallCosts, published_breakdown
 from hushsign.capture.parameters import PARAMETERS
 from tools.benchmark_runs import M3, Results, Run
 

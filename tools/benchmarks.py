@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from hushsign.analysis.cycles_measurement import Measurement
-from hushsign.analysis.cycles_plot import plot_cycles, plot_latency
-from hushsign.analysis.cycles_report import Benchmark
+from hushsign.analysis.cycles.measurement import Measurement
+from hushsign.analysis.cycles.plot import plot_cycles, plot_latency
+from hushsign.analysis.cycles.report import Benchmark
 from hushsign.capture.config import Config
 from hushsign.timing import measure
 from tools.benchmark_page import sections

@@ -8,7 +8,7 @@ from matplotlib.image import imread
 
 import hushsign
 from hushsign import timing
-from hushsign.analysis.cycles import ROUTINES
+from hushsign.analysis.cycles.steps import ROUTINES
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.stopwatch import PausedSigner

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hushsign.analysis.cycles import OPEN_R0, R0_CHECK, SAMPLE_Y, Z_CHECK, breakdown
-from hushsign.analysis.cycles_model import Latency, Phase, expected_attempts, timeline
-from hushsign.analysis.cycles_published import published_breakdown
+from hushsign.analysis.cycles.model import Latency, Phase, expected_attempts, timeline
+from hushsign.analysis.cycles.published import published_breakdown
+from hushsign.analysis.cycles.steps import OPEN_R0, R0_CHECK, SAMPLE_Y, Z_CHECK, breakdown
 from hushsign.capture.parameters import PARAMETERS
 
 Call = namedtuple("Call", "function start end arguments")

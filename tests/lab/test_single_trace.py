@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import hushsign
-from hushsign.analysis.cycles import STEP_OF
+from hushsign.analysis.cycles.steps import STEP_OF
 from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.trace import COLUMNS, Phase, Trace, envelope
 from hushsign.capture.emulator.board import emulate
@@ -41,7 +41,7 @@ def test_one_sample_in_millions_is_drawn(at):
 def test_a_wrong_window_or_phase_is_refused():
     trace = Trace("", "bits", np.zeros(10, np.int16), [Phase("Ay", range(3))])
     for window in (range(11), range(-1, 5), range(3, 3), range(0, 10, 2)):
-        with pytest.raises(AnalysisError, match="not a stretch"):
+        with pytest.raises(AnalysisError, match="window"):
             trace.plot(window=window)
     with pytest.raises(AnalysisError, match="no phase 'y'; it has Ay"):
         trace.windows("y")

@@ -6,7 +6,7 @@ import pytest
 from core.library import ROOT
 from scipy import stats
 
-from hushsign.analysis.cycles_model import expected_attempts, expected_columns
+from hushsign.analysis.cycles.model import expected_attempts, expected_columns
 from hushsign.capture.parameters import PARAMETERS
 from tools.nonce_counts import MODES, THESIS, as_in_thesis, published, run_trials
 

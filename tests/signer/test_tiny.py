@@ -10,7 +10,7 @@ from signer.api import Error, Signer, SignerError, dirty
 from signer.test_acvp import MODES, cases
 
 from hushsign import Config
-from hushsign.analysis.cycles_published import M4FSTACK
+from hushsign.analysis.cycles.published import M4FSTACK
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.checks import timing_violations
 from hushsign.capture.emulator.machine import SP

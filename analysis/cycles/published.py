@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hushsign.analysis.cycles import OTHER
+from hushsign.analysis.cycles.steps import OTHER
 
 SOURCE = (
     'Azouaoui et al., "Leveling Dilithium against Leakage", Tables 2 and 4: deterministic '

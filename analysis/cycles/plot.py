@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from hushsign.analysis.cycles_measurement import Measurement
-from hushsign.analysis.cycles_report import Benchmark
+from hushsign.analysis.cycles.measurement import Measurement
+from hushsign.analysis.cycles.report import Benchmark
 from hushsign.analysis.plot import InlineFigure
 
 _MILLION = 1e6

@@ -8,7 +8,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from hushsign.analysis.cycles_measurement import (
+from hushsign.analysis.cycles.measurement import (
     GADGETS,
     LATENCY,
     MEMORY,
@@ -23,7 +23,7 @@ from hushsign.analysis.cycles_measurement import (
     Measurement,
     Sample,
 )
-from hushsign.analysis.cycles_published import SOURCE
+from hushsign.analysis.cycles.published import SOURCE
 
 SECTIONS = (TOTALS, STEPS, LATENCY, SAMPLE, ROUTINES, GADGETS, MEMORY, SMALL, RANDOMNESS)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal, stats
 
-from hushsign.analysis.cycles import OPEN_R0, R0_CHECK, SAMPLE_Y, Z_CHECK, Call
+from hushsign.analysis.cycles.steps import OPEN_R0, R0_CHECK, SAMPLE_Y, Z_CHECK, Call
 
 _N = 256
 _T0_RANGE = 1 << 13

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from hushsign.analysis.cycles_model import Latency
-from hushsign.analysis.cycles_published import M4FSTACK, SmallCosts, published_breakdown
+from hushsign.analysis.cycles.model import Latency
+from hushsign.analysis.cycles.published import M4FSTACK, SmallCosts, published_breakdown
 
 Source = Literal["modelled", "measured", "published"]
 
