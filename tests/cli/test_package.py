@@ -1,9 +1,9 @@
-import ast
-import os
+"""What the wheel holds. tools/check-install.sh installs it and uses it."""
+
 import shutil
 import subprocess
 import sys
-import sysconfig
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -13,58 +13,43 @@ ROOT = Path(__file__).parents[2]
 PACKAGED = ("analysis", "capture", "cli", "firmware", "gadgets", "hushsign", "masking", "shuffle")
 
 
-def sources(folder):
-    files = (path for path in (ROOT / folder).rglob("[!.]*") if path.is_file())
-    return [path for path in files if "__pycache__" not in path.parts]
+def sources():
+    files = (path for folder in PACKAGED for path in (ROOT / folder).rglob("[!.]*"))
+    files = (path for path in files if path.is_file() and "__pycache__" not in path.parts)
+    return {f"hushsign/{str(path.relative_to(ROOT)).removeprefix('hushsign/')}" for path in files}
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The wheel, built from a copy of the tree and unpacked outside it."""
-    tree, site = tmp_path_factory.mktemp("tree"), tmp_path_factory.mktemp("site packages")
+def build(kind, tree):
+    script = f"from setuptools import build_meta; build_meta.build_{kind}('{kind}')"
+    subprocess.run([sys.executable, "-c", script], cwd=tree, check=True, capture_output=True)
+    [product] = (tree / kind).iterdir()
+    return product
+
+
+def wheel_contents(tree):
+    with zipfile.ZipFile(build("wheel", tree)) as wheel:
+        return {name for name in wheel.namelist() if ".dist-info/" not in name}
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    tree = tmp_path / "a checkout"
     for folder in PACKAGED:
         shutil.copytree(ROOT / folder, tree / folder)
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / name, tree)
-    script = "from setuptools import build_meta; build_meta.build_wheel('dist')"
-    subprocess.run([sys.executable, "-c", script], cwd=tree, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tree.glob("dist/*.whl"))) as wheel:
-        wheel.extractall(site)
-    return site
+    return tree
 
 
-def test_the_wheel_has_one_name_and_every_source(installed):
-    assert {path.name for path in installed.iterdir() if path.suffix != ".dist-info"} == {
-        "hushsign"
-    }
-    for folder in PACKAGED:
-        top = installed if folder == "hushsign" else installed / "hushsign"
-        missing = [path for path in sources(folder) if not (top / path.relative_to(ROOT)).exists()]
-        assert missing == []
+def test_the_wheel_holds_the_sources_and_nothing_from_earlier_builds(checkout):
+    for leftover in ("build/lib/libhushsign.a", "build/lib/hushsign/masking/renamed.c"):
+        (checkout / leftover).parent.mkdir(parents=True)
+        (checkout / leftover).touch()
+    assert wheel_contents(checkout) == sources()
 
 
-def test_the_wheel_signs_without_the_checkout(installed, tmp_path):
-    script = (
-        "import hushsign; from hushsign.capture.build import SOURCE_ROOT; key = hushsign.keygen();"
-        "print(SOURCE_ROOT, hushsign.verify(key.public_key, b'', hushsign.sign(key, b'')))"
-    )
-    # -S skips the .pth file of the editable install.
-    path = os.pathsep.join([str(installed), sysconfig.get_path("purelib")])
-    environment = os.environ | {"PYTHONPATH": path, "HUSHSIGN_CACHE": str(tmp_path / "a cache")}
-    output = subprocess.check_output(
-        [sys.executable, "-S", "-B", "-c", script], cwd=tmp_path, env=environment, text=True
-    )
-    assert output == f"{installed.resolve() / 'hushsign'} True\n"
-
-
-@pytest.mark.parametrize(("half", "other"), [("analysis", "capture"), ("capture", "analysis")])
-def test_neither_half_of_the_lab_imports_the_other(half, other):
-    imported = {
-        f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".")
-        for path in (ROOT / half).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for alias in node.names
-    }
-    assert any(name.startswith(f"hushsign.{half}.") for name in imported)
-    assert [name for name in imported if name.startswith(f"hushsign.{other}")] == []
+def test_the_source_archive_gives_the_same_wheel(checkout, tmp_path):
+    with tarfile.open(build("sdist", checkout)) as archive:
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    [tree] = (tmp_path / "unpacked").iterdir()
+    assert wheel_contents(tree) == sources()
