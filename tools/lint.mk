@@ -1,13 +1,15 @@
 # Formatters and linters. ONLY= narrows them to some files or folders.
 
-ONLY ?= analysis capture cli examples firmware gadgets hushsign masking notebooks shuffle tests tools
+ONLY ?= analysis capture cli examples firmware gadgets hushsign masking notebooks setup.py \
+	shuffle tests tools
 C_FILES = $(sort $(shell find $(ONLY) -name '*.[ch]'))
 # Never empty, or ruff would take the whole tree.
 PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
 
-.PHONY: lint lint-python lint-types lint-c lint-c-format tidy-target tidy-host tidy-tiny format
+.PHONY: lint lint-python lint-links lint-imports lint-types lint-c lint-c-format
+.PHONY: tidy-target tidy-host tidy-tiny format
 
-lint: lint-python lint-types lint-c ## check the format, lint and types of all Python and C
+lint: lint-python lint-imports lint-types lint-c ## check the format, lint, imports and types of all Python and C
 
 format: $(INSTALLED) ## format all Python and C in place
 	$(BIN)/ruff check --quiet --select I --fix $(PYTHON_PATHS)
@@ -18,14 +20,19 @@ lint-python: $(INSTALLED)
 	$(BIN)/ruff format --check $(PYTHON_PATHS)
 	$(BIN)/ruff check $(PYTHON_PATHS)
 
-# mypy finds modules by path alone, so it gets links that spell the installed layout.
-TYPING_TREE := build/typing/hushsign
-lint-types: $(INSTALLED)
-	@rm -rf $(TYPING_TREE) && mkdir -p $(TYPING_TREE)
-	@cd $(TYPING_TREE) && ln -s $(addprefix ../../../,analysis capture cli hushsign/*.py*) .
-	@ln -sfn ../../tools ../../examples $(dir $(TYPING_TREE))
-	cd $(dir $(TYPING_TREE)) && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
-	    --package hushsign --package tools --package examples
+# mypy and import-linter find modules by path, so they get links that spell the installed layout.
+LINKS := build/typing
+lint-links:
+	@rm -rf $(LINKS) && mkdir -p $(LINKS)/hushsign
+	@cd $(LINKS)/hushsign && ln -s $(addprefix ../../../,analysis capture cli hushsign/[!_]* hushsign/__init__.*) .
+	@ln -s ../../tools ../../examples $(LINKS)
+
+lint-imports: $(INSTALLED) lint-links
+	cd $(LINKS) && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
+
+lint-types: $(INSTALLED) lint-links
+	cd $(LINKS) && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
+	    --cache-dir ../../.mypy_cache --package hushsign --package tools --package examples
 	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
 lint-c: lint-c-format tidy-target tidy-host $(addprefix tidy-profile-,plain leveled hardened) tidy-tiny

@@ -10,6 +10,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SOURCE_FOLDERS = ("examples", "firmware", "gadgets", "masking", "shuffle", "tools")
 MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
 
 _MARKER = re.compile(r"<!-- (not run|fake board|file): (\S.*?) -->\s*")

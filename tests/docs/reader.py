@@ -12,13 +12,12 @@ from pathlib import Path
 
 import pytest
 import usb1
-from docs.manual import ROOT, blocks, commands
+from docs.manual import ROOT, SOURCE_FOLDERS, blocks, commands
 from hardware.rig import Rig
 
 import hushsign
 from hushsign.cli.main import build_parser
 
-SOURCE_FOLDERS = ("examples", "firmware", "gadgets", "masking", "shuffle", "tools")
 _USES_USB = re.compile(r"--hardware|hardware=True|hushsign doctor|-m hardware")
 
 

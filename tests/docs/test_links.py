@@ -1,9 +1,11 @@
 import re
-import subprocess
 from urllib.parse import urlsplit
 
 import pytest
-from docs.manual import MARKDOWN, PAGES, ROOT
+from docs.manual import MARKDOWN, PAGES, ROOT, SOURCE_FOLDERS
+
+CITING_FOLDERS = (*SOURCE_FOLDERS, "analysis", "capture", "cli", "hushsign", "notebooks")
+CITING_SUFFIXES = {".c", ".h", ".html", ".ipynb", ".mk", ".py"}
 
 
 def links(text):
@@ -38,8 +40,10 @@ def test_the_readme_lists_every_page():
 
 
 def test_code_and_notebooks_cite_pages_that_exist():
-    search = ["git", "grep", "-ohIE", r"docs/[a-z-]+\.md(#[a-z0-9-]+)?", "--", ":!tests/docs"]
-    cited = set(subprocess.check_output(search, cwd=ROOT, text=True).split())
+    files = (path for folder in CITING_FOLDERS for path in (ROOT / folder).rglob("*"))
+    text = "".join(path.read_text() for path in files if path.suffix in CITING_SUFFIXES)
+    cited = set(re.findall(r"docs/[a-z-]+\.md(?:#[a-z0-9-]+)?", text))
+    assert cited
     assert [link for link in cited if not leads_somewhere(link, ROOT / "README.md")] == []
 
 
