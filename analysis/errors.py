@@ -1,5 +1,7 @@
 """The error that analysis raises for data it cannot judge."""
 
+from hushsign.errors import HushsignError
 
-class AnalysisError(ValueError):
+
+class AnalysisError(HushsignError, ValueError):
     """The traces or options allow no verdict; the message names the cause."""

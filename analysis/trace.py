@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.analysis.errors import AnalysisError
+from hushsign.analysis.window import check_window
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,8 +36,7 @@ class Envelope(NamedTuple):
 def envelope(values: NDArray[Any], window: range | None = None) -> Envelope:
     """Reduce `window` to at most COLUMNS columns. Every sample is in one, so no peak is lost."""
     window = range(len(values)) if window is None else window
-    if window.step != 1 or not 0 <= window.start < window.stop <= len(values):
-        raise AnalysisError(f"{window} is not a stretch of a trace of {len(values):,} samples")
+    check_window(window, len(values))
     columns = min(COLUMNS, len(window))
     edges = window.start + np.arange(columns + 1) * len(window) // columns
     parts = np.split(values[window.start : window.stop], edges[1:-1] - window.start)

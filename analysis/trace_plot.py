@@ -10,11 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
-from hushsign.analysis.plot import InlineFigure
+from hushsign.analysis.plot import DARK, LIGHT, RED, InlineFigure
 from hushsign.analysis.trace import Trace, envelope
 from hushsign.analysis.tvla.threshold import threshold
 
-_LIGHT, _DARK, _RED = "#9ecae1", "#2171b5", "#cb181d"
 _TRACE_INCHES, _PHASE_INCHES = 2.6, 0.2
 
 
@@ -33,17 +32,15 @@ def plot_trace(trace: Trace, window: range | None, path: str | PathLike[str] | N
     axes, step = panels[-1], np.diff(edges).max()
     if step > 1:
         # The outline keeps a lone peak visible where a column is narrower than a pixel.
-        band = {"fill": True, "facecolor": _LIGHT, "edgecolor": _LIGHT, "linewidth": 0.6}
+        band = {"fill": True, "facecolor": LIGHT, "edgecolor": LIGHT, "linewidth": 0.6}
         axes.stairs(high, edges, baseline=low, label=f"range of up to {step:,} samples", **band)
     label = "their mean" if step > 1 else "each sample"
-    axes.stairs(mean, edges, baseline=None, color=_DARK, linewidth=0.8, label=label)
+    axes.stairs(mean, edges, baseline=None, color=DARK, linewidth=0.8, label=label)
     axes.use_sticky_edges = False
     _finish(axes, edges, trace.unit)
     panels[0].set_title(trace.title, loc="left", fontsize=10, parse_math=False)
     figure.legend(loc="outside lower right", ncols=2, fontsize=8, frameon=False)
-    if path is not None:
-        figure.savefig(path)
-    return figure
+    return figure.saved(path)
 
 
 def plot_snr(curves: Mapping[str, NDArray[Any]], traces: int) -> Figure:
@@ -53,10 +50,10 @@ def plot_snr(curves: Mapping[str, NDArray[Any]], traces: int) -> Figure:
     for axes, (name, curve) in zip(panels, curves.items(), strict=True):
         edges, _, _, high = envelope(curve)
         label = f"largest of up to {np.diff(edges).max():,} samples"
-        axes.stairs(high, edges, baseline=None, color=_DARK, linewidth=0.8, label=label)
+        axes.stairs(high, edges, baseline=None, color=DARK, linewidth=0.8, label=label)
         # With two equal classes, t squared is the SNR times the trace count.
         floor = threshold(len(curve), (traces // 2, traces // 2)).peak ** 2 / traces
-        axes.axhline(floor, color=_RED, linestyle="--", linewidth=1, label="limit of chance")
+        axes.axhline(floor, color=RED, linestyle="--", linewidth=1, label="limit of chance")
         axes.set_yscale("log")
         axes.set_title(f"{name}, {traces:,} traces", loc="left", fontsize=10, parse_math=False)
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False)

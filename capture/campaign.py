@@ -1,13 +1,12 @@
 """Runs an experiment on the emulated board, with every trace pinned to one reference run."""
 
-import os
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cached_property, partial
 from threading import get_ident
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,19 +16,15 @@ from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.direct import locate_shares, rng_output, split_shares
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.emulator.records import Snapshot
-from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import RNG, Component, Inputs, PowerSums, Reference, Replay, windows
 from hushsign.capture.operations.fields import Bytes
+from hushsign.capture.parallel import in_order, progress, worker_count
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
 from hushsign.errors import HushsignError
 from hushsign.sites import Numbers, SiteTable
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
-
 INPUT, OUTPUT = "target_input", "target_output"
-MAX_NOISE = 1000.0
 _TILE_SAMPLES = 1 << 26
 _SAMPLES_IN_FLIGHT = 1 << 29
 
@@ -53,8 +48,6 @@ class ReplayCampaign(ABC):
 
         They start with the block that holds `first_trace`.
         """
-        if not 0 <= noise <= MAX_NOISE:
-            raise InputError(f"the noise must be 0 to {MAX_NOISE:g}, not {noise}")
         width = max(CHUNK_SAMPLES, _TILE_SAMPLES // self._block)
         spans = [window[first : first + width] for first in range(0, len(window), width)]
         rows = range(self.labels.size)
@@ -195,10 +188,33 @@ class EmulatedCampaign(ReplayCampaign):
             return snapshot, locate_shares(device.board.machine, shares, rng)
 
 
-def worker_count(workers: int | None) -> int:
-    if workers is not None and workers < 1:
-        raise InputError(f"at least one worker is needed, not {workers}")
-    return workers or os.cpu_count() or 1
+@dataclass(frozen=True)
+class NoisyTraces:
+    """A campaign's traces with Gaussian noise, which its exact sums cannot hold."""
+
+    campaign: EmulatedCampaign
+    noise: float
+    bar: "tqdm[Any]"
+    """Counts samples."""
+
+    @property
+    def labels(self) -> NDArray[np.uint8]:
+        return self.campaign.labels
+
+    @property
+    def samples(self) -> int:
+        return self.campaign.samples
+
+    @property
+    def sites(self) -> SiteTable:
+        return self.campaign.sites
+
+    def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
+        # Some tests need more passes than one.
+        self.bar.total = max(self.bar.total, self.bar.n + self.labels.size * len(window))
+        for tile in self.campaign.tiles(window, self.noise):
+            yield tile.values
+            self.bar.update(tile.values.size)
 
 
 def site_table(replay: Replay, reference: Reference) -> SiteTable:
@@ -211,20 +227,3 @@ def site_table(replay: Replay, reference: Reference) -> SiteTable:
         return site.instruction, site.function, site.file, site.line
 
     return SiteTable([component.label for component in sorted(Component)], numbers, instruction)
-
-
-def progress(total: int, unit: str = "traces") -> "tqdm[Any]":
-    """A bar on standard error, if that is a terminal."""
-    return tqdm(total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=1, disable=None)
-
-
-def in_order(work: Callable[[Item], Done], items: Sequence[Item], workers: int) -> Iterator[Done]:
-    """Like Executor.map, but never more than `workers` results ahead of the reader."""
-    with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Done]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()

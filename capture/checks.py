@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from hushsign.capture.campaign import INPUT, EmulatedCampaign
+from hushsign.capture.leakage import Violation
 from hushsign.capture.operations.fields import Drawn, Public
 from hushsign.capture.operations.signer import sign_attempts
 from hushsign.capture.operations.transcript import (
@@ -42,8 +43,8 @@ def wrong_openings(campaign: EmulatedCampaign, runs: int) -> Iterator[str]:
             yield f"run {run}: {difference}"
 
 
-def timing_violations(campaign: EmulatedCampaign) -> Iterator[str]:
-    """Yield each place where a secret or mask steers the reference run."""
+def timing_violations(campaign: EmulatedCampaign) -> list[Violation]:
+    """Each place where a secret or mask steers the reference run."""
     experiment = campaign.experiment
     fields = experiment.operation.inputs
     sizes = [field.size(experiment.config.shares) for field in fields]
@@ -53,9 +54,4 @@ def timing_violations(campaign: EmulatedCampaign) -> Iterator[str]:
         if not isinstance(field, Public | Drawn)
     ]
     inputs = campaign.place(experiment.reference_input())
-    for violation in campaign.replay.check_constant_time(inputs, secrets=secrets):
-        site = violation.site
-        yield (
-            f"secret {violation.kind} at `{site.instruction}` in {site.function} "
-            f"({site.file}:{site.line})"
-        )
+    return campaign.replay.check_constant_time(inputs, secrets=secrets)

@@ -12,10 +12,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from hushsign.capture.campaign import Done, EmulatedCampaign, Item
+from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import PowerSums
+from hushsign.capture.parallel import Done, Item
 from hushsign.capture.store import Tile
 from hushsign.errors import HushsignError
 

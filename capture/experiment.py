@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
+from hushsign.capture.limits import MAX_SEED, MAX_TRACES, require_integer
 from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.operations.operation import Operation
@@ -17,9 +18,13 @@ from hushsign.capture.operations.operation import Operation
 Fixed = Literal["zero", "max", "typical", "random"]
 Entropy = Literal["registers", "callback"]
 FIXED_VALUES: tuple[Fixed, ...] = ("zero", "max", "typical")
-MAX_TRACES = 50_000_000
 
-_SIGNING_CONTROLS = ("share-overwrite", "early-z")
+# The operations and profiles whose code each of these changes.
+_PLANTED_CONTROLS = {
+    "share-overwrite": (("sign",), ("hardened", "masked")),
+    "early-z": (("sign",), ("hardened", "masked")),
+    "variable-time": (("ntt", "sign", "keygen"), ("hardened", "leveled")),
+}
 _LABELS, _TYPICAL, _REFERENCE, _INPUTS = range(4)
 
 
@@ -43,14 +48,24 @@ class Experiment:
         check_plan(self.traces, self.seed)
         if self.fixed not in (*FIXED_VALUES, "random"):
             raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
-        if self.config.control in _SIGNING_CONTROLS and self.name != "sign":
-            raise InputError(f"the control {self.config.control} changes only `sign`")
-        if self.config.control in _SIGNING_CONTROLS and self.config.profile == "leveled":
-            raise InputError(f"the control {self.config.control} needs a masked y: not `leveled`")
+        if not isinstance(self.config, Config):
+            raise InputError(f"the firmware must be a hushsign.Config, not {self.config!r}")
         if (self.name, self.config.nonce, self.entropy) == ("sign", "direct", "callback"):
             raise InputError("direct nonces come from the RNG's registers, never from a callback")
-        if self.config.control == "variable-time" and self.config.profile == "masked":
-            raise InputError("the control variable-time changes shuffled code: `masked` has none")
+        self._check_control()
+
+    def _check_control(self) -> None:
+        """A control that changes nothing in the operation would pass, and prove nothing."""
+        control, profile = self.config.control, self.config.profile
+        if control not in _PLANTED_CONTROLS:
+            return
+        operations, profiles = _PLANTED_CONTROLS[control]
+        if self.name not in operations:
+            names = ", ".join(f"`{name}`" for name in operations)
+            raise InputError(f"the control {control} changes only {names}")
+        if profile not in profiles:
+            needed = " or ".join(profiles)
+            raise InputError(f"the control {control} needs the profile {needed}, not {profile}")
 
     def __str__(self) -> str:
         path = ", entropy by callback" if self.entropy == "callback" else ""
@@ -105,10 +120,8 @@ class Experiment:
 
 
 def check_plan(traces: int, seed: int) -> None:
-    if not 1 <= traces <= MAX_TRACES:
-        raise InputError(f"the trace count must be 1 to {MAX_TRACES:,}, not {traces:,}")
-    if not 0 <= seed < 1 << 64:
-        raise InputError(f"the seed must be 0 to 2^64 - 1, not {seed}")
+    require_integer("the trace count", traces, 1, MAX_TRACES)
+    require_integer("the seed", seed, 0, MAX_SEED)
 
 
 def balanced_labels(traces: int, rng: Generator) -> NDArray[np.uint8]:

@@ -37,7 +37,8 @@ def trace_seed_draw(experiment: Experiment) -> SeedDraw:
         machine.run_until("hushsign_keygen")
         machine.set_register(_KEYGEN_SEED, 0)
         machine.run_until("hs_profile_draw_seed")
-        seed, replay = machine.register(_DRAWN_SEED), Replay(machine.snapshot(), triggered=False)
+        seed = machine.register(_DRAWN_SEED)
+        replay = Replay(machine.snapshot(), experiment.seed, triggered=False)
     reference = replay.record({RNG: first}, outputs={seed: first.size})
     if reference.outputs[seed] != first.tobytes():
         raise HushsignError(f"the RNG's words are not the seed's shares on {experiment.config}")

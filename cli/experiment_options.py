@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, cast
 
 from hushsign.capture.config import CONTROLS, Config
 from hushsign.capture.errors import InputError
+from hushsign.capture.limits import MAX_SEED, MAX_TRACES, MAX_WORKERS
 from hushsign.cli import options
 
 if TYPE_CHECKING:
     from hushsign.campaign_setup import CaptureOptions
 
 _RANDOM_CONTROL = "random-vs-random"
-_SCOPE_OPTIONS = ("trigger", "gain", "samples_per_cycle", "stream")
 OPERATIONS_HELP = (
     "sign, keygen, keccak, ntt, sec-and, a2b, b2a, sec-leq, sec-bound-check, sec-sample-modp, "
     "sec-decompose and more (an unknown name lists them all)"
@@ -22,7 +22,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("traces")
     group.add_argument(
         "--traces",
-        type=options.integer(1),
+        type=options.integer(1, MAX_TRACES),
         metavar="N",
         help="both classes together (default: 10,000, or 2,000 for sign and keygen)",
     )
@@ -44,7 +44,9 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
         help="how the library reaches the RNG (default: registers)",
     )
     group.add_argument(
-        "--seed", type=options.integer(0), help="decides inputs and emulated masks (default: 0)"
+        "--seed",
+        type=options.integer(0, MAX_SEED),
+        help="decides inputs and emulated masks (default: 0)",
     )
     add_workers_option(group)
     group.add_argument(
@@ -91,23 +93,25 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
 
 def add_workers_option(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument(
-        "--workers", type=options.integer(1, 1024), metavar="N", help="threads (default: all cores)"
+        "--workers",
+        type=options.integer(1, MAX_WORKERS),
+        metavar="N",
+        help="threads (default: all cores)",
     )
 
 
 def experiment_from(args: argparse.Namespace) -> tuple[Config, "CaptureOptions"]:
     """The firmware, and the options that the user gave."""
-    names = ("traces", "fixed", "noise", "entropy", "seed", "workers", "scheduler")
-    values = {name: getattr(args, name) for name in (*names, *_SCOPE_OPTIONS)}
+    from hushsign.campaign_setup import CaptureOptions
+
+    values = {name: getattr(args, name) for name in CaptureOptions.__annotations__}
     given = {name: value for name, value in values.items() if value is not None}
-    if args.hardware:
-        given["hardware"] = True
     control = args.control
     if control == _RANDOM_CONTROL:
         if args.fixed:
             raise InputError(f"--control {_RANDOM_CONTROL} has no fixed class: leave out --fixed")
         given["fixed"], control = "random", None
-    return options.config_from(args, control), cast("CaptureOptions", given)
+    return options.config_from(args, control), cast(CaptureOptions, given)
 
 
 def _window(text: str) -> range:

@@ -66,10 +66,10 @@ def run(args: argparse.Namespace) -> Exit:
         dataset=args.dataset,
         **given,
     )
-    report(args, str(result), result.to_dict())
     if args.plot:
         with output_file(args.plot, overwrite=args.force) as image:
             result.plot().savefig(image, format=plot_format)
     if args.report:
         hushsign.write_report(result, args.report, overwrite=args.force)
+    report(args, str(result), result.to_dict())  # last, so that a closed pipe loses no file
     return Exit.FINDING if result.leak_found else Exit.OK

@@ -5,109 +5,163 @@
 False
 """
 
+import shutil
 import tempfile
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
+from typing import Any, TypedDict, Unpack
 
-from hushsign.analysis.tvla.assess import assess, check_order
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hushsign.analysis.traces import ArrayTraces
+from hushsign.analysis.tvla.assess import assess, check_order, check_size
 from hushsign.analysis.tvla.report import Check, Report
-from hushsign.analysis.tvla.threshold import threshold
+from hushsign.analysis.window import check_window
+from hushsign.campaign_checks import checks_of
 from hushsign.campaign_setup import CaptureOptions, gaps_of, metadata_of, plan_experiment, title_of
-from hushsign.capture.campaign import EmulatedCampaign
-from hushsign.capture.checks import timing_violations, wrong_openings
+from hushsign.capture.campaign import NoisyTraces
 from hushsign.capture.cluster import emulated_campaign, open_cluster
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.operations.catalog import WHOLE, operation_names
+from hushsign.capture.experiment import Experiment
+from hushsign.capture.limits import MAX_TRACES, require_integer
+from hushsign.capture.operations.catalog import operation_names
+from hushsign.capture.parallel import progress
 from hushsign.capture.trace_files import open_recording
 from hushsign.capturing import capture_experiment
 from hushsign.recorded import assess_recording, describe_setup
 
-UNPINNED_RUNS = 4
+
+class _Test(TypedDict):
+    order: int
+    multivariate: bool
 
 
 def tvla(
-    source: str | PathLike[str],
+    source: str | PathLike[str] | NDArray[Any],
     config: Config | None = None,
     *,
     order: int = 1,
     multivariate: bool = False,
     window: range | None = None,
-    labels: str | Path | None = None,
+    labels: str | Path | ArrayLike | None = None,
     dataset: str | None = None,
     **options: Unpack[CaptureOptions],
 ) -> Report:
-    """Test an operation, given by name, or the traces in a store or trace file.
+    """Test an operation, given by name, or the traces in a store, a trace file or an array.
 
     Each sample is tested at orders 1 to `order`; with `multivariate`, so is every combination of
-    `order` samples. A noise-free emulated operation is also checked for constant time, and `sign`
-    and `keygen` for what they open. For a file, `labels` names another file or an array in it,
-    and `dataset` the array of traces.
+    up to `order` samples. An emulated operation is also checked for constant time, and `sign` and
+    `keygen` for what they open. An array has a row for each trace, and `labels` gives its class.
+    For a file, `labels` names another file or an array in it, and `dataset` the array of traces.
     """
     check_order(order, multivariate)
+    test = _Test(order=order, multivariate=multivariate)
+    if isinstance(source, np.ndarray):
+        _check_recorded("the array", config, {**options, "dataset": dataset})
+        if labels is None:
+            raise InputError("an array of traces needs `labels`, a 0 or 1 for each row")
+        return assess(ArrayTraces(source, np.asarray(labels)), window=window, **test)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"expected an operation, a path or an array, not {type(source).__name__}")
+    if not isinstance(labels, str | Path | None):
+        raise InputError("`labels` must name a file or an array, unless the traces are an array")
     if not (isinstance(source, str) and source in operation_names(Config())):
-        path = Path(source)
-        _check_recorded(path, config, options)
-        with (
-            open_recording(path, labels, dataset) as recording,
-            open_cluster(options.get("scheduler")) as cluster,
-        ):
-            return assess_recording(
-                recording,
-                path,
-                order=order,
-                multivariate=multivariate,
-                window=window,
-                first=options.get("traces"),
-                workers=options.get("workers"),
-                cluster=cluster,
-            )
+        return _test_recorded(Path(source), config, labels, dataset, window, test, options)
+    if Path(source, "zarr.json").exists():
+        raise InputError(
+            f"{source} is both an operation and a store here; write ./{source} for the store, "
+            "or test the operation from another folder"
+        )
     if labels is not None or dataset is not None:
         raise InputError(f"{source} is an operation, so `labels` and `dataset` cannot apply")
     experiment = plan_experiment(source, config or Config(), options)
-    threshold(1, (experiment.traces // 2, -(-experiment.traces // 2)))  # refuses too few at once
-    if options.get("hardware") or options.get("noise"):
-        with tempfile.TemporaryDirectory() as folder:
-            store = Path(folder, "traces.zarr")
-            capture_experiment(experiment, store, window, {}, options)
-            return tvla(store, order=order, multivariate=multivariate)
+    check_size(experiment.labels, 1, **test)
+    run = _test_measured if options.get("hardware") else _test_emulated
+    return run(experiment, window, test, options)
+
+
+def _test_emulated(
+    experiment: Experiment, window: range | None, test: _Test, options: CaptureOptions
+) -> Report:
     with open_cluster(options.get("scheduler")) as cluster:
         campaign = emulated_campaign(experiment, options.get("workers"), cluster)
-        checks = [check_constant_time(campaign)]
-        if source in WHOLE and experiment.config.profile in ("hardened", "masked"):
-            checks.append(check_openings(campaign, UNPINNED_RUNS))
-        report = assess(
-            campaign,
-            order=order,
-            multivariate=multivariate,
-            window=campaign.default_window if window is None else window,
-            title=title_of(campaign),
-            not_covered=list(gaps_of(experiment, hardware=False)),
-        )
-    setup = describe_setup(metadata_of(campaign, range(campaign.samples), options))
-    return replace(report, checks=tuple(checks), setup=setup)
+        window = campaign.default_window if window is None else window
+        check_window(window, campaign.samples)
+        gaps = list(gaps_of(experiment, hardware=False))
+        judge = partial(assess, window=window, title=title_of(campaign), not_covered=gaps, **test)
+        if noise := options.get("noise"):
+            with progress(experiment.traces * len(window), "samples") as bar:
+                report = judge(NoisyTraces(campaign, noise, bar))
+        else:
+            report = judge(campaign)
+    setup = describe_setup(metadata_of(campaign, window, options))
+    return replace(report, checks=checks_of(campaign), setup=setup)
 
 
-def check_constant_time(campaign: EmulatedCampaign) -> Check:
-    violations = list(timing_violations(campaign))
-    clean = "no secret or mask reaches a branch, an address or a variable-time instruction"
-    if campaign.experiment.config.profile in ("hardened", "leveled"):
-        clean += "; shuffle orders reach addresses only"
-    return Check("constant time", not violations, "; ".join(violations[:3]) or clean)
+def _test_measured(
+    experiment: Experiment, window: range | None, test: _Test, options: CaptureOptions
+) -> Report:
+    """The traces may have taken hours, so they outlive a failure."""
+    store = Path(tempfile.mkdtemp(prefix="hushsign-"), "traces.zarr")
+    try:
+        check_samples = partial(check_size, experiment.labels, **test)
+        capture_experiment(experiment, store, window, {}, options, check_samples)
+        report = tvla(store, **test)
+    except BaseException as error:
+        if store.exists():
+            error.add_note(f"the traces so far are kept in {store}")
+        else:
+            shutil.rmtree(store.parent)
+        raise
+    shutil.rmtree(store.parent)
+    return report
 
 
-def check_openings(campaign: EmulatedCampaign, runs: int) -> Check:
-    wrong = next(wrong_openings(campaign, runs), None)
-    return Check("openings", not wrong, wrong or f"{runs} unpinned runs open only what they may")
-
-
-def _check_recorded(path: Path, config: Config | None, options: CaptureOptions) -> None:
+def _test_recorded(
+    path: Path,
+    config: Config | None,
+    labels: str | Path | None,
+    dataset: str | None,
+    window: range | None,
+    test: _Test,
+    options: CaptureOptions,
+) -> Report:
     if not path.exists():
         known = ", ".join(operation_names(Config()))
         raise InputError(f"{path} is neither a file nor an operation; the operations are {known}")
-    if ignored := [name for name in options if name not in ("traces", "workers", "scheduler")]:
-        raise InputError(f"{path} is already recorded, so `{ignored[0]}` cannot apply")
+    _check_recorded(path, config, options, "traces", "workers", "scheduler")
+    if "traces" in options:
+        require_integer("the trace count", options["traces"], 1, MAX_TRACES)
+    with (
+        open_recording(path, labels, dataset) as recording,
+        open_cluster(options.get("scheduler")) as cluster,
+    ):
+        metadata = dict(recording.metadata)
+        try:
+            checks = tuple(Check(**fields) for fields in metadata.pop("checks", ()))
+        except TypeError:
+            raise InputError(f"the attribute `checks` of {path} is damaged") from None
+        report = assess_recording(
+            replace(recording, metadata=metadata),
+            path,
+            window=window,
+            first=options.get("traces"),
+            workers=options.get("workers"),
+            cluster=cluster,
+            **test,
+        )
+    return replace(report, checks=checks)
+
+
+def _check_recorded(
+    source: Path | str, config: Config | None, options: Mapping[str, object], *allowed: str
+) -> None:
+    if ignored := [name for name, value in options.items() if value and name not in allowed]:
+        raise InputError(f"{source} is already recorded, so `{ignored[0]}` cannot apply")
     if config not in (None, Config()):
-        raise InputError(f"{path} is already recorded, so no firmware option can apply")
+        raise InputError(f"{source} is already recorded, so no firmware option can apply")

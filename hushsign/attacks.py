@@ -25,9 +25,9 @@ from hushsign.capture.attacks.plan import PROFILING, Plan
 from hushsign.capture.attacks.routines import ROUTINES
 from hushsign.capture.attacks.sources import Source, open_source
 from hushsign.capture.attacks.stores import StoredSource, check_free, write_campaign
-from hushsign.capture.campaign import progress
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
+from hushsign.capture.parallel import progress
 from hushsign.capture.parameters import PARAMETERS
 
 FORGED_MESSAGE = b"forged from power traces"

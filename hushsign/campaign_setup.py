@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any, TypedDict
 
+from hushsign.campaign_checks import has_transcript
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Entropy, Experiment, Fixed
 from hushsign.capture.hardware.campaign import ScopeCampaign
+from hushsign.capture.leakage.noise import check_noise
 from hushsign.capture.operations.catalog import WHOLE
 
 GADGET_TRACES, WHOLE_TRACES = 10_000, 2_000
@@ -45,7 +47,9 @@ class CaptureOptions(TypedDict, total=False):
 
 def plan_experiment(operation: str, config: Config, options: CaptureOptions) -> Experiment:
     if unknown := options.keys() - CaptureOptions.__annotations__.keys():
-        raise TypeError(f"unknown option {min(unknown)!r}")
+        known = ", ".join(CaptureOptions.__annotations__)
+        raise InputError(f"unknown option {min(unknown)!r}: choose from {known}")
+    check_noise(options.get("noise", 0))
     if options.get("hardware") and options.get("noise"):
         raise InputError("noise can be added to emulated traces only")
     if options.get("hardware") and "scheduler" in options:
@@ -74,11 +78,11 @@ def request_of(experiment: Experiment, options: CaptureOptions) -> dict[str, Any
     config = asdict(experiment.config)
     return {
         "operation": experiment.name,
-        "traces": experiment.traces,
+        "traces": int(experiment.traces),
         "fixed": experiment.fixed,
         "entropy": experiment.entropy,
-        "seed": experiment.seed,
-        "noise": options.get("noise", 0.0),
+        "seed": int(experiment.seed),
+        "noise": float(options.get("noise", 0)),
         "hardware": bool(options.get("hardware")),
         "config": {name: config[name] for name in ("set", "shares", "profile", "control", "nonce")},
     }
@@ -108,8 +112,12 @@ def metadata_of(
 
 
 def gaps_of(experiment: Experiment, *, hardware: bool) -> Iterator[str]:
-    if not hardware:
+    if hardware:
+        yield "constant time and what is opened, which only the emulator checks"
+    else:
         yield "effects outside the leakage model, such as glitches and coupling on silicon"
+        if experiment.operation.opens and not has_transcript(experiment):
+            yield "whether what it opens may be public: the openings are pinned"
     yield "other fixed values"
     if experiment.config.profile == "hardened":
         yield "shuffling can hide a flaw in the masking that --profile masked would show"

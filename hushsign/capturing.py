@@ -1,20 +1,23 @@
 """Captures the traces of an operation into a store."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from hushsign.analysis.tvla.assess import check_window
+from hushsign.analysis.window import check_window
+from hushsign.campaign_checks import checks_of
 from hushsign.campaign_setup import CaptureOptions, metadata_of, plan_experiment, request_of
-from hushsign.capture.campaign import EmulatedCampaign, progress
+from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.cluster import emulated_campaign, open_cluster
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.hardware.campaign import ScopeCampaign, open_campaign
+from hushsign.capture.parallel import progress
 from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, earlier_capture, fill_store, require_same
 from hushsign.errors import HushsignError
@@ -54,8 +57,12 @@ def capture_experiment(
     window: range | None,
     earlier: Mapping[str, Any],
     options: CaptureOptions,
+    check_samples: Callable[[int], None] = lambda samples: None,
 ) -> None:
-    """A resumed capture keeps its window and its gain, unless others are asked for."""
+    """A resumed capture keeps its window and its gain, unless others are asked for.
+
+    `check_samples` can refuse a measured trace's length before the long work starts.
+    """
     if window is None and earlier:
         window = range(*earlier["window"])
     if not options.get("hardware"):
@@ -70,6 +77,7 @@ def capture_experiment(
         window = real.default_window if window is None else window
         # The trigger's length can vary a little between trials.
         check_window(window, max(real.samples, earlier["window"][1] if earlier else 0))
+        check_samples(len(window))
         real.set_gain(window, options.get("gain", earlier["scope"]["gain_db"] if earlier else None))
         _record(real, path, window, earlier, options)
 
@@ -90,6 +98,9 @@ def _record(
     if earlier:
         require_same(path, earlier, metadata)
     else:
+        if isinstance(campaign, EmulatedCampaign):
+            # Pinned traces alone would pass firmware that fails these.
+            metadata["checks"] = list(map(asdict, checks_of(campaign)))
         create_store(path, experiment.labels, len(window), height, metadata, sites)
     fill_store(path, lambda first: _with_progress(tiles(first), experiment.traces - first))
 

@@ -1,21 +1,24 @@
-"""Runs rows of the leakage table, and keeps what they found as JSON."""
+"""Runs rows of the leakage table, and gives what they found in JSON types."""
 
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import asdict, replace
 from functools import partial
 from multiprocessing import get_context
+from signal import SIG_DFL, SIGINT, signal
 from typing import Any
 
-from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.traces import ArrayTraces
 from hushsign.analysis.tvla.assess import assess
-from hushsign.analysis.tvla.report import Check, Leak, Report
-from hushsign.assessment import check_openings, tvla
+from hushsign.analysis.tvla.report import Leak, Report
+from hushsign.assessment import tvla
+from hushsign.campaign_checks import check_constant_time, check_openings
 from hushsign.capture.build import Builder
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.experiment import Experiment
+from hushsign.capture.parallel import worker_count
 from hushsign.capture.seed_draw import trace_seed_draw
 from hushsign.errors import HushsignError
 from hushsign.leakage_rows import DRAW_SEED, LEAK, LOWER_SNR, NO_LEAK, WRONG_OPENING, Row
@@ -31,14 +34,19 @@ _PROCESSES = 2
 _LEAST_SNR_RATIO = 128**2 / 2
 
 
-def run_rows(rows: Sequence[Row], seed: int, workers: int) -> Iterator[Result]:
+def run_rows(rows: Sequence[Row], seed: int, workers: int | None) -> Iterator[Result]:
+    workers = worker_count(workers)
     processes = min(_PROCESSES, workers, len(rows))
     run = partial(run_row, seed=seed, workers=-(-workers // processes))
     if processes == 1:
         yield from map(run, rows)
         return
-    with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
-        yield from pool.map(run, rows)
+    # Ctrl-C ends the processes at once, where by default each would go on to its next row.
+    with ProcessPoolExecutor(processes, get_context("spawn"), signal, (SIGINT, SIG_DFL)) as pool:
+        try:
+            yield from pool.map(run, rows)
+        except BrokenProcessPool:
+            raise HushsignError("a row was killed; if memory ran out, try --workers 1") from None
 
 
 def run_row(row: Row, seed: int, workers: int) -> Result:
@@ -49,7 +57,7 @@ def run_row(row: Row, seed: int, workers: int) -> Result:
     test = {WRONG_OPENING: _test_openings, LOWER_SNR: _test_snr}.get(row.expected, _test_leakage)
     try:
         result |= test(row, seed, workers)
-    except (HushsignError, AnalysisError) as error:
+    except HushsignError as error:
         result |= {"outcome": "error", "detail": str(error)}
     return result | {"seconds": round(time.monotonic() - start, 1)}
 
@@ -86,8 +94,7 @@ def _tvla_of_seed_draw(row: Row, seed: int) -> Report:
     experiment = Experiment("keygen", row.traces, row.fixed, row.config, row.entropy, seed)
     traces, sites, violations = trace_seed_draw(experiment)
     report = assess(ArrayTraces(traces, experiment.labels, sites), title=row.name)
-    check = Check("constant time", not violations, "; ".join(map(str, violations)))
-    return replace(report, checks=(check,))
+    return replace(report, checks=(check_constant_time(violations),))
 
 
 def _tvla(row: Row, seed: int, workers: int) -> Report:
@@ -119,6 +126,8 @@ def _outcome(row: Row, report: Report) -> tuple[str, str]:
     for check in report.checks:
         if not check.passed:
             return f"{check.name} failed", check.detail
+    if report.doubt:
+        return report.verdict, report.doubt
     return NO_LEAK, "; ".join(report.warnings)
 
 

@@ -17,11 +17,12 @@ from scalib.config import Config as ScalibConfig
 from tqdm import tqdm
 
 from hushsign.analysis.traces import ArrayTraces, Batch
-from hushsign.analysis.tvla.assess import assess, check_window
+from hushsign.analysis.tvla.assess import assess
 from hushsign.analysis.tvla.report import Report
-from hushsign.capture.campaign import in_order, progress, worker_count
+from hushsign.analysis.window import check_window
 from hushsign.capture.cluster import Cluster
 from hushsign.capture.errors import InputError
+from hushsign.capture.parallel import in_order, progress, worker_count
 from hushsign.capture.store import CHUNK_SAMPLES, FirstRows, Recording, check_space
 from hushsign.capture.trace_files import open_recording
 from hushsign.capture.trace_files.labels import labels_beside

@@ -13,7 +13,8 @@ from hushsign.analysis.traces import Floats
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.experiment import Experiment
+from hushsign.capture.experiment import Experiment, check_plan
+from hushsign.capture.leakage.noise import check_noise
 from hushsign.capture.operations.fields import Bytes
 from hushsign.capture.parameters import N
 from hushsign.sites import Site
@@ -64,7 +65,9 @@ def ntt_snr(
     One campaign finds the peak and a second measures it, since the largest of many estimates
     overstates its own SNR.
     """
-    if traces < _MIN_TRACES or not 0 < noise < np.inf:
+    check_plan(traces, seed)
+    check_noise(noise)
+    if traces < _MIN_TRACES or not noise:
         raise InputError(f"an SNR needs at least {_MIN_TRACES} traces and noise above zero")
     search, measure = (
         EmulatedCampaign(

@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.traces import Floats, TraceSet, assign_groups
+from hushsign.analysis.traces import Floats, Indices, TraceSet, assign_groups
 from hushsign.analysis.tvla.report import Report
 from hushsign.analysis.tvla.threshold import threshold
 from hushsign.analysis.tvla.tuples import count_tuples, first_copies, tuple_scores
 from hushsign.analysis.tvla.verdict import Tally
 from hushsign.analysis.tvla.welch import Scores, t_from_sums, t_from_traces
+from hushsign.analysis.window import check_window
 
 MAX_ORDER = 3
 _WINDOW_SAMPLES = 1 << 16
@@ -36,8 +37,11 @@ class SummedTraces(Protocol):
 
     def power_sums(
         self, groups: NDArray[np.uint8], powers: int, window: range
-    ) -> Iterator[NDArray[np.integer[Any]]]:
-        """Yield exact sums, shaped (groups, powers, samples), for successive parts of `window`."""
+    ) -> Iterator[NDArray[Any]]:
+        """Yield sums, shaped (groups, powers, samples), for successive parts of `window`.
+
+        Integer sums are exact. Float sums are of differences from one of the sample's own values.
+        """
 
 
 def assess(
@@ -52,7 +56,7 @@ def assess(
 ) -> Report:
     """Test each sample in `window` at orders 1 to `order`.
 
-    With `multivariate`, also test the centred product of every `order` samples.
+    With `multivariate`, also test the centred product of every 2 to `order` samples.
     `map_windows` can take the parts of a long window elsewhere; it keeps their order.
     Raises AnalysisError when no verdict is possible: an empty class, too few traces, or no leak
     in traces whose samples are all constant or include NaN or infinity.
@@ -62,78 +66,88 @@ def assess(
     check_window(window, traces.samples)
     if multivariate and len(window) > _WINDOW_SAMPLES:
         raise AnalysisError(
-            f"{len(window):,} samples are too many for a multivariate test; choose a window"
+            f"a multivariate test takes at most {_WINDOW_SAMPLES:,} samples, not {len(window):,}; "
+            "choose a window"
         )
     groups = assign_groups(traces.labels)
-    ones = int(np.count_nonzero(groups & 1))
-    sizes = (groups.size - ones, ones)
-    tests = order * len(window)
-    limits = threshold(tests, sizes)
+    sizes = _class_sizes(groups & 1)
+    limits = threshold(order * len(window), sizes)
 
+    # Products of three samples do not show what two of them leak together.
+    widths = range(2, order + 1) if multivariate else ()
     if multivariate:
         distinct = first_copies(traces, window, order)
         t, survey = t_from_traces(traces, groups, window, order)
         columns = np.flatnonzero(distinct & survey.varying)
         parts = iter([(t, survey.varying, survey.finite)])
-        limits = threshold(tests + count_tuples(columns.size, order), sizes)
+        limits = threshold(limits.tests + sum(count_tuples(columns.size, w) for w in widths), sizes)
     elif isinstance(traces, SummedTraces):
         parts = _from_sums(traces, groups, window, order)
     else:
         parts = _from_batches(traces, groups, window, order, map_windows)
 
     tallies = [Tally(k + 1, 1, window, limits, traces.sites) for k in range(order)]
-    first, varying, unusable = window.start, 0, list[int]()
-    unusable_count = 0
-    for t, varies, finite in parts:
-        samples = np.arange(first, first + varies.size)
-        for k, tally in enumerate(tallies):
-            tally.add(Scores(k + 1, t[k], samples[None]))
-        varying += int(varies.sum())
-        unusable_count += int(np.count_nonzero(~finite))
-        unusable += samples[~finite][:1].tolist()
-        first += varies.size
-    if first != window.stop:
-        raise AnalysisError(f"the traces ended at sample {first:,}, before {window.stop:,}")
-    if multivariate:
-        tallies.append(Tally(order, order, window, limits, traces.sites))
-        for scores in tuple_scores(traces, groups, window, survey, columns, order):
+    varying, unusable = _tally_samples(parts, tallies, window)
+    for width in widths:
+        tallies.append(Tally(width, width, window, limits, traces.sites))
+        for scores in tuple_scores(traces, groups, window, survey, columns, width):
             tallies[-1].add(scores)
 
     leaks = sorted((leak for tally in tallies for leak in tally.leaks()), key=lambda leak: -leak.t)
-    curves = tuple(tally.curve() for tally in tallies)
     gaps = [*not_covered, *_gaps(order, multivariate, window, traces.samples)]
-    if unusable:
-        gap = f"{unusable_count:,} samples that hold NaN or infinity, from sample {unusable[0]:,}"
+    if unusable.size:
+        gap = f"{unusable.size:,} samples that hold NaN or infinity, from sample {unusable[0]:,}"
         if not leaks:
             raise AnalysisError(f"no verdict: the rest shows no leak, but cannot test {gap}")
         gaps.append(gap)
     if not varying:
-        raise AnalysisError("no verdict: every trace is the same")
+        raise AnalysisError("no verdict: every trace is the same in the samples tested")
     return Report(
         title=title,
         class_sizes=sizes,
         window=window,
-        constant_samples=len(window) - varying - unusable_count,
+        constant_samples=len(window) - varying - unusable.size,
         threshold=limits,
-        curves=curves,
+        curves=tuple(tally.curve() for tally in tallies),
         leaks=tuple(leaks),
         not_covered=tuple(gaps),
-        warnings=tuple(_warnings(groups & 1, sum(curve.unrepeated for curve in curves), leaks)),
+        warnings=tuple(_warnings(groups & 1)),
     )
 
 
 def check_order(order: int, multivariate: bool) -> None:
-    if not 1 <= order <= MAX_ORDER:
-        raise AnalysisError(f"the order must be 1 to {MAX_ORDER}, not {order}")
+    if not isinstance(order, int | np.integer) or not 1 <= order <= MAX_ORDER:
+        raise AnalysisError(f"the order must be 1 to {MAX_ORDER}, not {order!r}")
     if multivariate and order == 1:
         raise AnalysisError("a multivariate test needs order 2 or 3")
 
 
-def check_window(window: range, samples: int) -> None:
-    if window.step != 1 or not 0 <= window.start < window.stop <= samples:
-        raise AnalysisError(
-            f"the window {window.start}:{window.stop} is not a run within {samples:,} samples"
-        )
+def check_size(labels: NDArray[Any], samples: int, order: int, multivariate: bool) -> None:
+    """Refuse, before a capture, what `assess` would refuse in traces whose samples all differ."""
+    widths = range(2, order + 1) if multivariate else ()
+    threshold(order * samples + sum(count_tuples(samples, w) for w in widths), _class_sizes(labels))
+
+
+def _class_sizes(labels: NDArray[Any]) -> tuple[int, int]:
+    ones = int(np.count_nonzero(labels))
+    return labels.size - ones, ones
+
+
+def _tally_samples(
+    parts: Iterable[tuple[Floats, Mask, Mask]], tallies: Sequence[Tally], window: range
+) -> tuple[int, Indices]:
+    """Give each order's scores to its tally; return how many samples vary, and those not finite."""
+    first, varying, unusable = window.start, 0, []
+    for t, varies, finite in parts:
+        samples = np.arange(first, first + varies.size)
+        for scores, tally in zip(t, tallies, strict=True):
+            tally.add(Scores(scores, samples[None]))
+        varying += int(varies.sum())
+        unusable.append(samples[~finite])
+        first += varies.size
+    if first != window.stop:
+        raise AnalysisError(f"the traces ended at sample {first:,}, before {window.stop:,}")
+    return varying, np.concatenate(unusable)
 
 
 def _from_batches(
@@ -152,12 +166,21 @@ def _from_sums(
     for block in traces.power_sums(groups, 2 * order, window):
         for first in range(0, block.shape[2], _SUMS_AT_ONCE):
             sums = block[..., first : first + _SUMS_AT_ONCE]
-            total, squares = sums[:, :2].sum(axis=0, dtype=np.int64)
-            mean = total // groups.size
-            varies = (mean * groups.size != total) | (mean * total != squares)
+            varies, finite = _survey_sums(sums, groups.size)
             t = np.zeros((order, 3, varies.size))
             t[..., varies] = t_from_sums(counts, sums.compress(varies, axis=2))
-            yield t, varies, np.ones_like(varies)
+            yield t, varies, finite
+
+
+def _survey_sums(sums: NDArray[Any], traces: int) -> tuple[Mask, Mask]:
+    """Which samples vary, and which are finite."""
+    if sums.dtype.kind == "f":
+        finite = np.isfinite(sums).all(axis=(0, 1))
+        return finite & sums[:, 1].any(axis=0), finite
+    total, squares = sums[:, :2].sum(axis=0, dtype=np.int64)
+    mean = total // traces
+    varies = (mean * traces != total) | (mean * total != squares)
+    return varies, np.ones_like(varies)
 
 
 def _gaps(order: int, multivariate: bool, window: range, samples: int) -> Iterator[str]:
@@ -169,10 +192,8 @@ def _gaps(order: int, multivariate: bool, window: range, samples: int) -> Iterat
         yield f"{samples - len(window):,} samples outside the window {window.start}:{window.stop}"
 
 
-def _warnings(labels: NDArray[Any], unrepeated: int, leaks: Sequence[object]) -> Iterator[str]:
+def _warnings(labels: NDArray[Any]) -> Iterator[str]:
     # Shuffled classes change about 2 * n0 * n1 / n times.
-    ones = int(np.count_nonzero(labels))
-    if np.count_nonzero(np.diff(labels)) < ones * (labels.size - ones) / labels.size / 2:
+    zeros, ones = _class_sizes(labels)
+    if np.count_nonzero(np.diff(labels)) < zeros * ones / labels.size / 2:
         yield "the classes are not interleaved, so drift during capture would look like a leak"
-    if unrepeated and not leaks:
-        yield f"{unrepeated:,} peaks crossed the threshold but did not repeat; take more traces"

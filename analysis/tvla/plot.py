@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, StrMethodFormatter
 
-from hushsign.analysis.plot import InlineFigure
+from hushsign.analysis.plot import DARK, LIGHT, RED, InlineFigure
 from hushsign.analysis.tvla.report import Curve, Report
 
 _DPI = 130
@@ -21,9 +21,7 @@ def plot_reports(reports: Sequence[Report], path: str | PathLike[str] | None = N
     figure = InlineFigure(figsize=(10, 0.4 + 2.6 * len(panels)), dpi=_DPI, layout="constrained")
     for index, (report, curve) in enumerate(panels):
         _draw(figure.add_subplot(len(panels), 1, index + 1), report, curve)
-    if path is not None:
-        figure.savefig(path)
-    return figure
+    return figure.saved(path)
 
 
 def _draw(axes: Axes, report: Report, curve: Curve) -> None:
@@ -36,17 +34,15 @@ def _draw(axes: Axes, report: Report, curve: Curve) -> None:
     largest = f"largest of {curve.step:,} samples" if curve.step > 1 else "each sample"
     label = f"{largest}, with any other" if curve.multivariate else largest
     # The outline keeps a lone peak visible where a step is narrower than a pixel.
-    axes.stairs(heights, edges, fill=True, color="#9ecae1")
-    axes.stairs(heights, edges, color="#2171b5", linewidth=0.6, label=label)
-    axes.axhline(
-        limit, color="#cb181d", linestyle="--", linewidth=1, label=f"threshold {limit:.2f}"
-    )
+    axes.stairs(heights, edges, fill=True, color=LIGHT)
+    axes.stairs(heights, edges, color=DARK, linewidth=0.6, label=label)
+    axes.axhline(limit, color=RED, linestyle="--", linewidth=1, label=f"threshold {limit:.2f}")
     for chosen, marker, name in (
         ((heights > limit) & ~infinite, ".", "over the threshold"),
         (infinite, "^", "infinite"),
     ):
         if chosen.any():
-            axes.plot(centres[chosen], heights[chosen], marker, color="#cb181d", ms=3, label=name)
+            axes.plot(centres[chosen], heights[chosen], marker, color=RED, ms=3, label=name)
     if top > 5 * _LINEAR_UP_TO:
         axes.set_yscale("symlog", linthresh=_LINEAR_UP_TO)
         axes.yaxis.set_minor_locator(LogLocator(subs=(2, 5)))
@@ -56,8 +52,16 @@ def _draw(axes: Axes, report: Report, curve: Curve) -> None:
     axes.set(ylim=(0, 1.15 * top), xlabel="sample", ylabel=f"|t|, {curve.name}")
     if window.stop >= 100_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    verdict = "leak found" if curve.leaking else "no leak found"
-    title = f"{report.title}, {sum(report.class_sizes):,} traces: {verdict}"
+    title = f"{report.title}, {sum(report.class_sizes):,} traces: {_verdict(report, curve)}"
     axes.set_title(title, loc="left", fontsize=10, parse_math=False, wrap=True)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False)
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def _verdict(report: Report, curve: Curve) -> str:
+    """A quiet panel must not look like a pass when the report is none."""
+    if curve.leaking:
+        return "leak found"
+    if failed := [check.name for check in report.checks if not check.passed]:
+        return f"the check of {failed[0]} failed"
+    return "leak found in another panel" if report.leaks else report.verdict

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabulate import tabulate
 
+from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.traces import Floats
 from hushsign.analysis.tvla.threshold import FALSE_ALARM_RATE, POWER, Threshold
 from hushsign.sites import Site
@@ -44,7 +45,8 @@ class Curve:
     tests: int
     leaking: int
     unrepeated: int
-    """Peaks over the threshold that one of the two sets did not show."""
+    """Peaks, over all traces or in one set alone, that the two sets do not both show."""
+    first_unrepeated: int | None
     step: int
     envelope: Floats = field(repr=False, compare=False)
     """The largest |t| in each run of `step` samples, so that no peak is lost."""
@@ -91,7 +93,26 @@ class Report:
 
     @property
     def leak_found(self) -> bool:
+        """Raises AnalysisError if there is `doubt`, which must never read as a pass."""
+        if self.doubt:
+            raise AnalysisError(f"no verdict: {self.doubt}")
+        return self._failed
+
+    @property
+    def _failed(self) -> bool:
         return bool(self.leaks) or not all(check.passed for check in self.checks)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the traces neither show a leak nor pass."""
+        peaks = [curve for curve in self.curves if curve.unrepeated]
+        if self._failed or not peaks:
+            return None
+        return (
+            f"{sum(curve.unrepeated for curve in peaks):,} peaks did not repeat in both halves of "
+            f"the traces, from sample {peaks[0].first_unrepeated:,} at {peaks[0].name}; take more "
+            "traces, in classes of equal size, and look for outliers or a change during capture"
+        )
 
     @property
     def max_t(self) -> float:
@@ -99,6 +120,8 @@ class Report:
 
     @property
     def verdict(self) -> str:
+        if self.doubt:
+            return "no verdict"
         return "leak found" if self.leak_found else "no leak found"
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
@@ -112,7 +135,8 @@ class Report:
         return {
             "title": self.title,
             "setup": dict(self.setup),
-            "leak_found": self.leak_found,
+            "verdict": self.verdict,
+            "leak_found": None if self.doubt else self.leak_found,
             "max_t": _finite(self.max_t),
             "traces": sum(self.class_sizes),
             "class_sizes": list(self.class_sizes),
@@ -162,6 +186,7 @@ class Report:
                 for curve in self.curves
             ),
             *((check.name, str(check)) for check in self.checks),
+            *([("no verdict", self.doubt)] if self.doubt else []),
             *(("warning", warning) for warning in self.warnings),
             *(("not covered", gap) for gap in self.not_covered),
         ]
@@ -188,6 +213,9 @@ class Report:
         if len(self.leaks) > _LEAKS_SHOWN:
             parts.append(f"... and {len(self.leaks) - _LEAKS_SHOWN:,} more in the JSON report")
         return "\n".join(parts)
+
+    def __repr__(self) -> str:
+        return str(self)
 
     def _repr_html_(self) -> str:
         heading = f"<p>{escape(self.title)}: <strong>{self.verdict}</strong></p>"

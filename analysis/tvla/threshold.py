@@ -1,7 +1,7 @@
 """How large |t| must be to count as a leak."""
 
 from dataclasses import dataclass
-from math import floor, sqrt
+from math import floor, inf, sqrt
 
 from scipy.special import ndtri
 
@@ -22,6 +22,8 @@ class Threshold:
     """|t| over all traces must exceed this."""
     repeat: float
     """And |t| in each independent set must exceed this, with the same sign."""
+    alone: float
+    """What `peak` would be for one set. Over it, that set differs whatever the other does."""
     effect: float
     """The difference between classes, in standard deviations, whose peak is seen at POWER."""
 
@@ -40,14 +42,15 @@ def threshold(tests: int, class_sizes: tuple[int, int]) -> Threshold:
     needed = floor(z * z) + 2
     if smaller < needed:
         raise AnalysisError(
-            f"too few traces: {tests:,} tests need at least {needed} in each class, "
+            f"too few traces: this test needs at least {needed} in each class, "
             f"and the classes have {zeros:,} and {ones:,}"
         )
-    peak = _t_limit(z, 2 * smaller)
-    repeat = _t_limit(z / 2, 2 * (smaller // 2))
-    return Threshold(tests, peak, repeat, (peak + float(ndtri(POWER))) * sqrt(1 / zeros + 1 / ones))
+    peak, in_set = _t_limit(z, 2 * smaller), 2 * (smaller // 2)
+    effect = (peak + float(ndtri(POWER))) * sqrt(1 / zeros + 1 / ones)
+    return Threshold(tests, peak, _t_limit(z / 2, in_set), _t_limit(z, in_set), effect)
 
 
 def _t_limit(z: float, traces: int) -> float:
-    """The t at which r * sqrt(traces - 1) equals z."""
-    return z * sqrt(traces / (traces - 1 - z * z))
+    """The t at which r * sqrt(traces - 1) equals z, if r can be that large."""
+    room = traces - 1 - z * z
+    return z * sqrt(traces / room) if room > 0 else inf

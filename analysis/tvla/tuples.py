@@ -91,7 +91,7 @@ def tuple_scores(
     for first in range(0, count, _SCORES_AT_ONCE):
         part = slice(first, first + _SCORES_AT_ONCE)
         t = np.array([welch(estimate(zero, part), estimate(one, part)) for zero, one in SELECTIONS])
-        yield Scores(order, t, window.start + columns[members[:, part]])
+        yield Scores(t, window.start + columns[members[:, part]])
 
 
 def _centring_variance(correlation: Floats, triples: NDArray[np.int16]) -> Floats:

@@ -32,6 +32,7 @@ class Tally:
         self._strongest: dict[Place, tuple[float, tuple[int, ...]]] = {}
         self._repeats = Counter[Place]()
         self._tests = self._leaking = self._unrepeated = 0
+        self._first_unrepeated: int | None = None
 
     def add(self, scores: Scores) -> None:
         if np.isnan(scores.t).any():
@@ -40,11 +41,17 @@ class Tally:
         self._tests += size.size
         for samples in scores.samples:
             np.maximum.at(self._envelope, (samples - self._window.start) // self._step, size)
-        peaks = np.flatnonzero(size > self._limits.peak)
-        agreement = scores.t[1:, peaks] * np.sign(scores.t[0, peaks])
-        leaking = peaks[agreement.min(axis=0) > self._limits.repeat]
+        in_sets = scores.t[1:]
+        over = size > self._limits.peak
+        # A leak can cancel out over all traces, or drown in an outlier of the other set.
+        peaks = np.flatnonzero(over | (np.abs(in_sets) > self._limits.alone).any(axis=0))
+        agreement = in_sets[:, peaks] * np.sign(scores.t[0, peaks])
+        repeated = over[peaks] & (agreement.min(axis=0) > self._limits.repeat)
+        leaking, unrepeated = peaks[repeated], peaks[~repeated]
         self._leaking += leaking.size
-        self._unrepeated += peaks.size - leaking.size
+        if unrepeated.size and not self._unrepeated:
+            self._first_unrepeated = int(scores.samples[0, unrepeated[0]])
+        self._unrepeated += unrepeated.size
         if leaking.size:
             leaking = leaking[np.argsort(-size[leaking], kind="stable")]
             self._group(scores, leaking)
@@ -96,6 +103,7 @@ class Tally:
             tests=self._tests,
             leaking=self._leaking,
             unrepeated=self._unrepeated,
+            first_unrepeated=self._first_unrepeated,
             step=self._step,
             envelope=self._envelope,
         )

@@ -31,7 +31,6 @@ SELECTIONS = (((0, 2, 4), (1, 3, 5)), ((0,), (1,)), ((2,), (3,)))
 class Scores:
     """t for a run of tests. Rows: all traces, the first set, the second set."""
 
-    order: int
     t: Floats
     samples: Indices
     """Shape (1, tests) for a univariate test, else (order, tests)."""
@@ -142,7 +141,7 @@ def t_from_traces(
     else:
         t = np.full((order, len(tests), len(window)), np.nan)
     t[..., ~survey.varying] = 0
-    skewed = (np.abs(t[2:, 0]) > _RECHECKED_T).any(axis=0)
+    skewed = (np.abs(t[2:]) > _RECHECKED_T).any(axis=(0, 1))
     again = np.flatnonzero(~np.isfinite(t).all(axis=(0, 1)) | skewed)
     if again.size:
         sums = np.zeros((GROUPS, 2 * order, again.size))

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from hushsign.capture.attacks.plan import NOISE, PROFILING, Plan, pieces
 from hushsign.capture.attacks.routines import Attempts
 from hushsign.capture.build import build_fitting_firmware
-from hushsign.capture.campaign import INPUT, OUTPUT, in_order
+from hushsign.capture.campaign import INPUT, OUTPUT
 from hushsign.capture.device import Device
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.hardware import HardwareBoard, connect
 from hushsign.capture.hardware.recorder import Recorder
 from hushsign.capture.leakage import Replay
 from hushsign.capture.operations.fields import Bytes, Values
+from hushsign.capture.parallel import in_order
 from hushsign.errors import HushsignError
 
 _PART_BITS = 32

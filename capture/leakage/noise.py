@@ -3,8 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hushsign.capture.limits import require_number
+
+MAX_NOISE = 1000
 _BLOCK_COLUMNS = 1 << 14
 _INT16 = np.iinfo(np.int16)
+
+
+def check_noise(deviation: float) -> None:
+    require_number("the noise", deviation, 0, MAX_NOISE)
 
 
 def add_noise(

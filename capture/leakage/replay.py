@@ -14,7 +14,7 @@ from hushsign.capture.leakage import oracle
 from hushsign.capture.leakage.job import Job, read_transcripts
 from hushsign.capture.leakage.native import constants as c
 from hushsign.capture.leakage.native import ffi
-from hushsign.capture.leakage.noise import add_noise
+from hushsign.capture.leakage.noise import add_noise, check_noise
 from hushsign.capture.leakage.program import program_of
 from hushsign.capture.leakage.records import (
     Extent,
@@ -141,32 +141,20 @@ class Replay:
         first_trace: int = 0,
         pinned: bool = False,
         window: range | None = None,
-        per_instruction: bool = False,
         noise: float = 0.0,
     ) -> NDArray[np.int16]:
-        """Return a row of samples per trace, or the columns in `window`.
+        """Return a row of samples per trace, or those in `window`.
 
-        With `per_instruction`, column i is the sum of the samples of the instruction that starts
-        at `reference.samples.instruction_starts[i]`. `noise` is the standard deviation, in bits,
-        of Gaussian noise that is added before rounding.
+        `noise` is the standard deviation, in bits, of Gaussian noise that is added before rounding.
         """
-        if not 0 <= noise < np.inf:
-            raise InputError(f"the noise must be a finite standard deviation, not {noise}")
-        samples = reference.samples
-        columns = len(samples.instruction_starts if per_instruction else samples)
-        window = range(columns) if window is None else window
-        _check_window(window, columns)
+        check_noise(noise)
+        window = range(len(reference.samples)) if window is None else window
+        _check_window(window, len(reference.samples))
         job = self._job(inputs, first_trace)
         job.follow(reference, pinned=pinned)
         rows = np.full((job.traces, len(window)), 0, np.int16)  # Gets huge pages.
-        job.fields.trace_rows, job.fields.columns = job.pointer("int16_t", rows), len(window)
+        job.fields.trace_rows = job.pointer("int16_t", rows)
         job.fields.window_start, job.fields.window_end = window.start, window.stop
-        if per_instruction:
-            edges = samples.instruction_starts[window.start : window.stop + 1]
-            if window.stop == columns:
-                edges = np.append(edges, np.uint32(len(samples)))
-            job.fields.window_start, job.fields.window_end = int(edges[0]), int(edges[-1])
-            job.fields.column_ends = job.pointer("uint32_t", edges[1:])
         job.run()
         if noise:
             add_noise(rows, noise, self._key, first_trace, window)
@@ -264,8 +252,8 @@ def _ports(snapshot: Snapshot) -> Any:
     return ffi.new("port[]", ports)
 
 
-def _check_window(window: range, columns: int) -> None:
-    if not columns:
+def _check_window(window: range, samples: int) -> None:
+    if not samples:
         raise InputError("the reference has no samples: the trigger never rose")
-    if window.step != 1 or not 0 <= window.start < window.stop <= columns:
-        raise InputError(f"{window} is not a stretch of a trace of {columns:,} samples")
+    if window.step != 1 or not 0 <= window.start < window.stop <= samples:
+        raise InputError(f"{window} is not a stretch of a trace of {samples:,} samples")

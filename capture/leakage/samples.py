@@ -65,11 +65,5 @@ class SampleMap:
         return replace(site, component=Component(self.components[sample]).label)
 
     @cached_property
-    def instruction_starts(self) -> NDArray[np.uint32]:
-        """The first sample of each instruction that has any."""
-        starts = self._first_samples
-        return np.compress(starts != np.append(starts[1:], np.uint32(len(self))), starts)
-
-    @cached_property
     def _first_samples(self) -> NDArray[np.uint32]:
         return np.ascontiguousarray(self.steps[:, 1])

@@ -148,12 +148,10 @@ def test_the_build_for_any_processor_agrees(elf, reference, traces, order, monke
 
 
 @pytest.mark.parametrize("window", [range(1), range(63, 130), range(200, 201)])
-def test_windows_and_instruction_sums_are_views_of_one_trace(replay, reference, traces, window):
-    summed = np.add.reduceat(traces, reference.samples.instruction_starts.astype(int), axis=1)
-    for per_instruction, whole in ((False, traces), (True, summed)):
-        for columns in (window, range(window.start, whole.shape[1])):
-            part = replay.traces(reference, batch(5, 140), 5, True, columns, per_instruction)
-            np.testing.assert_array_equal(part, whole[5:140, columns])
+def test_windows_are_views_of_one_trace(replay, reference, traces, window):
+    for columns in (window, range(window.start, traces.shape[1])):
+        part = replay.traces(reference, batch(5, 140), 5, True, columns)
+        np.testing.assert_array_equal(part, traces[5:140, columns])
 
 
 def test_noise_is_gaussian_and_independent_of_batch_and_window(replay, reference, traces):

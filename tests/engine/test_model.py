@@ -106,7 +106,6 @@ def test_each_sample_knows_its_origin(tmp_path):
     samples = replay_of(link(tmp_path, source), "outer").record({}).samples
     origins = [samples.describe(index) for index in range(len(samples))]
     assert [site.line for site in origins] == [2] * 5 + [3] * 2 + [6] * 3 + [8] * 5 + [4] * 3
-    assert samples.instruction_starts.tolist() == [0, 5, 7, 10, 15]
     assert str(origins[14]) == "overwrite of `eoreq r0, r1` in inner (snippet.s:8)"
 
 
@@ -127,5 +126,5 @@ def test_only_the_trigger_window_is_sampled_and_status_polls_are_not(tmp_path):
         bne 1b
         bx lr"""
     samples = replay_of(link(tmp_path, source), "f", triggered=True).record({}).samples
-    assert [samples.describe(index).line for index in samples.instruction_starts] == [6, 7, 8]
+    assert {samples.describe(index).line for index in range(len(samples))} == {6, 7, 8}
     assert np.unique(samples.addresses(range(len(samples)))).size == 3

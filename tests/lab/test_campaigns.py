@@ -7,7 +7,7 @@ import pytest
 
 import hushsign
 from hushsign import Config, leakage_rows, leakage_table
-from hushsign.assessment import check_constant_time, check_openings
+from hushsign.campaign_checks import check_openings, checks_of
 from hushsign.capture import campaign, checks
 from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.experiment import Experiment
@@ -89,9 +89,9 @@ def test_opening_z_early_is_caught_without_statistics():
 
 def test_the_constant_time_check_fires_once_the_challenge_counts_as_secret(monkeypatch):
     product = campaign.EmulatedCampaign(Experiment("sparse-multiply", 1, "typical"))
-    assert check_constant_time(product).passed
+    assert checks_of(product)[0].passed
     monkeypatch.setattr(checks, "Public", type(None))
-    assert "hs_sparse_from_poly" in check_constant_time(product).detail
+    assert "hs_sparse_from_poly" in checks_of(product)[0].detail
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,8 @@ def test_shuffled_code_is_exempt_for_its_order_and_not_for_what_is_planted_in_it
         campaign.EmulatedCampaign(Experiment("ntt", 1, "zero", config))
     )
     for violation, kind in zip(found, kinds, strict=True):
-        assert violation.startswith(f"secret {kind} at")
-        assert "firmware/controls/variable-time.c" in violation
+        assert violation.kind == kind
+        assert violation.site.file == "firmware/controls/variable-time.c"
 
 
 def test_the_result_depends_on_the_seed_and_not_on_how_the_work_is_divided(monkeypatch):

@@ -98,7 +98,7 @@ def test_users_files_need_no_options(run, arrays, save):
         ("tvla good.npz --traces 601", "holds 600"),
         ("tvla good.npz --plot t.bmp", ".png, .svg or .pdf"),
         ("tvla sec-and --traces 10", "too few traces"),
-        ("tvla sec-and --traces 1000000000", "must be 1 to"),
+        ("tvla sec-and --traces 1000000000", "1 to 50"),
         ("tvla sec-and --window 0:999999", "not a run within"),
         ("tvla sec-and --noise nan", "noise must be"),
         ("tvla sec-and --profile plain", "has no operation 'sec-and'"),

@@ -1,14 +1,18 @@
 """Verdicts and reports on traces with known contents."""
 
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
+import hushsign
 from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.traces import ArrayTraces
 from hushsign.analysis.tvla.assess import assess
+from hushsign.analysis.tvla.report import Check
 from hushsign.analysis.tvla.threshold import FALSE_ALARM_RATE, threshold
 from hushsign.sites import SiteTable
 
@@ -54,7 +58,7 @@ def test_rare_values_in_unequal_classes_raise_no_alarm():
     labels = rng.permutation(np.arange(10_000) < 60)
     report = assess(ArrayTraces(rng.random((labels.size, 200)) < 0.02, labels))
     assert report.max_t > report.threshold.peak
-    assert not report.leak_found
+    assert report.verdict == "no verdict"
 
 
 def test_the_stated_effect_is_detected_at_about_the_stated_power():
@@ -64,12 +68,45 @@ def test_the_stated_effect_is_detected_at_about_the_stated_power():
     assert 0.9 < len(leaking_samples(traces + effect * labels[:, None], labels)) / 500 < 0.99
 
 
-def test_a_peak_in_one_set_only_is_a_warning():
-    traces, labels = noise()
+def leak_then_none(traces, labels):
     traces[:1000, 7] += 3 * labels[:1000]
-    report = assess(ArrayTraces(traces, labels))
-    assert not report.leak_found
-    assert "1 peaks crossed the threshold but did not repeat" in str(report)
+
+
+def leak_then_its_opposite(traces, labels):
+    traces[:, 7] += 3 * labels * np.repeat([1, -1], 1000)
+
+
+def leak_under_an_outlier(traces, labels):
+    traces[:, 7] += 3 * labels
+    traces[5] = 30_000
+
+
+@pytest.mark.parametrize("plant", [leak_then_none, leak_then_its_opposite, leak_under_an_outlier])
+def test_a_peak_that_does_not_repeat_is_no_pass(plant):
+    traces, labels = noise()
+    plant(traces, labels)
+    report = hushsign.tvla(traces, labels=labels)
+    assert (report.verdict, report.to_dict()["leak_found"]) == ("no verdict", None)
+    with pytest.raises(hushsign.HushsignError, match="both halves of the traces, from sample 7"):
+        _ = report.leak_found
+    assert report.plot().axes[0].get_title("left").endswith("no verdict")
+
+
+def test_no_verdict_is_exit_2_and_keeps_the_report(run):
+    traces, labels = noise()
+    leak_then_none(traces, labels)
+    np.savez("half.npz", traces=traces, labels=labels)
+    status, out, err = run("tvla half.npz --report half.html")
+    assert (status, out.splitlines()[0], err.count("\n")) == (2, "half.npz: no verdict", 1)
+    assert 'class="clean"' not in Path("half.html").read_text()
+
+
+def test_a_failed_check_decides_the_verdict_and_shows_in_the_plot():
+    traces, labels = noise()
+    leak_then_none(traces, labels)
+    report = replace(hushsign.tvla(traces, labels=labels), checks=(Check("openings", False, ""),))
+    assert report.leak_found
+    assert report.plot().axes[0].get_title("left").endswith("the check of openings failed")
 
 
 def test_each_order_finds_its_own_leak():
@@ -94,7 +131,7 @@ def test_shares_in_separate_samples_leak_only_together(shares):
     assert not leaking_samples(traces, labels, order=3)
     for order in (2, 3):
         found = leaking_samples(traces, labels, order=order, multivariate=True)
-        assert (places in found) == (order == shares)
+        assert (places in found) == (order >= shares)
         assert order >= shares or not found
 
 
@@ -204,8 +241,12 @@ def test_one_bit_samples_raise_no_alarm_at_order_3(chance):
     rng = np.random.default_rng(5)
     labels = rng.permutation(np.arange(2000) & 1)
     bits = (rng.random((labels.size, 8000)) < chance).astype(np.int16)
-    assert assess(ArrayTraces(bits, labels), order=3).max_t < 4.5
+    report = assess(ArrayTraces(bits, labels), order=3)
+    assert report.max_t < 4.5
+    assert not report.leak_found
     # The bits that differ most between the classes, and their complements.
     worst = bits[:, np.argsort(np.abs((2 * labels - 1) @ bits))[-20:]]
     traces = ArrayTraces(np.hstack([worst, 1 - worst]), labels)
-    assert assess(traces, order=3, multivariate=True).max_t < 4.5
+    report = assess(traces, order=3, multivariate=True)
+    assert report.max_t < 4.5
+    assert not report.leak_found

@@ -179,10 +179,8 @@ typedef struct {
 
     /* Samples window_start to window_end go to trace_rows or to sums. */
     uint64_t window_start, window_end;
-    int16_t *trace_rows;
-    size_t columns;
-    const uint32_t *column_ends; /* optional: a column sums the samples up to its end */
-    void *sums;                  /* [sample][class][power] */
+    int16_t *trace_rows; /* [trace][sample] */
+    void *sums;          /* [sample][class][power] */
     const uint8_t *labels;
     uint32_t order, sum_bytes;
 

@@ -82,7 +82,7 @@ typedef struct {
     uint32_t pc, next_pc;
     bool trigger, sampling;
     uint64_t samples, flushed, rng_words;
-    size_t pending, column, pin_cursor;
+    size_t pending, pin_cursor;
     taint_state taint;
 
     bank *banks;

@@ -169,7 +169,7 @@ static void reset(machine *m)
     m->operand_a = m->operand_b = m->result = m->read_bus = m->write_bus = m->reg[REG_NONE];
     m->pc = m->next_pc = job->registers[REG_PC] & ~1U;
     m->trigger = false;
-    m->samples = m->rng_words = m->column = m->pin_cursor = 0;
+    m->samples = m->rng_words = m->pin_cursor = 0;
     m->flushed = job->window_start;
     memset(m->in_class, 0, sizeof m->in_class);
     for (size_t lane = 0; job->labels && lane < m->active; lane++) {

@@ -22,9 +22,9 @@ static inline uint32_t weight(uint32_t x)
 static void copy_to_traces(machine *m)
 {
     const replay_job *job = m->job;
-    const size_t pending = m->pending;
+    const size_t pending = m->pending, columns = job->window_end - job->window_start;
     for (size_t lane = 0; lane < m->active; lane++) {
-        int16_t *out = job->trace_rows + (m->first + lane) * job->columns;
+        int16_t *out = job->trace_rows + (m->first + lane) * columns;
         out += m->flushed - job->window_start;
         const size_t position = sample_position(lane);
         for (size_t i = 0; i < pending; i++) {
@@ -33,34 +33,10 @@ static void copy_to_traces(machine *m)
     }
 }
 
-static void add_to_columns(machine *m)
-{
-    const replay_job *job = m->job;
-    int16_t totals[CHUNK_SAMPLES][LANES] = {0};
-    const size_t first_column = m->column;
-    size_t used = 0;
-    for (size_t i = 0; i < m->pending; i++) {
-        used = m->column - first_column + 1;
-        FOR_LANES (lane) {
-            totals[used - 1][lane] = (int16_t)(totals[used - 1][lane] + m->chunk[i].at[lane]);
-        }
-        m->column += m->flushed + i + 1 == job->column_ends[m->column];
-    }
-    for (size_t lane = 0; lane < m->active; lane++) {
-        int16_t *out = job->trace_rows + (m->first + lane) * job->columns + first_column;
-        const size_t position = sample_position(lane);
-        for (size_t i = 0; i < used; i++) {
-            out[i] = (int16_t)(out[i] + totals[i][position]);
-        }
-    }
-}
-
 void flush_samples(machine *m)
 {
     if (m->job->sums) {
         add_power_sums(m);
-    } else if (m->job->column_ends) {
-        add_to_columns(m);
     } else if (m->job->trace_rows) {
         copy_to_traces(m);
     }

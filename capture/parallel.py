@@ -1,0 +1,39 @@
+"""Threads and progress bars for long work."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from hushsign.capture.limits import MAX_WORKERS, require_integer
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+def worker_count(workers: int | None) -> int:
+    """One for each core, unless a number is given."""
+    if workers is None:
+        return os.cpu_count() or 1
+    require_integer("the number of workers", workers, 1, MAX_WORKERS)
+    return workers
+
+
+def progress(total: int, unit: str = "traces") -> "tqdm[Any]":
+    """A bar on standard error, if that is a terminal."""
+    return tqdm(total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=1, disable=None)
+
+
+def in_order(work: Callable[[Item], Done], items: Sequence[Item], workers: int) -> Iterator[Done]:
+    """Like Executor.map, but never more than `workers` results ahead of the reader."""
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Done]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
