@@ -3,24 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from numbers import Integral
 
 from hushsign.errors import HushsignError
 
 
 class InputError(HushsignError, ValueError):
     """An argument is outside what the product accepts."""
-
-
-def whole_number(what: str, value: object, least: int, most: int) -> int:
-    """Return `value`, which may be NumPy's, as an int; raise unless it is within the bounds."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(f"{what} must be a whole number from {least:,} to {most:,}, not {value!r}")
-    return int(value)
 
 
 class BuildError(HushsignError):
