@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hushsign.capture.chips import BOARDS, Chip
 from hushsign.capture.errors import InputError
+from hushsign.capture.validation import require_choice
 
 CLOCK_HZ = 7_372_800
 BAUD = 230_400
@@ -57,22 +58,25 @@ class Config:
     nonce: str = "fips"
 
     def __post_init__(self) -> None:
-        _require("parameter set", self.set, SETS)
-        _require("profile", self.profile, PROFILES)
-        _require("board", self.board, BOARDS)
-        _require("memory strategy", self.memory, MEMORY_CHOICES)
+        self._choose("set", "parameter set", SETS)
+        self._choose("profile", "profile", PROFILES)
+        self._choose("board", "board", BOARDS)
+        self._choose("memory", "memory strategy", MEMORY_CHOICES)
         self._check_nonce()
         if self.control is not None:
-            _require("control", self.control, CONTROLS)
+            self._choose("control", "control", CONTROLS)
         if self.profile != "plain":
-            _require("share count", self.shares, SHARE_COUNTS)
+            self._choose("shares", "share count", SHARE_COUNTS)
         elif self.control is not None:
             raise InputError(f"the control {self.control} needs a masked profile")
         else:
             object.__setattr__(self, "shares", 1)
 
+    def _choose(self, name: str, what: str, choices: Collection[object]) -> None:
+        object.__setattr__(self, name, require_choice(what, getattr(self, name), choices))
+
     def _check_nonce(self) -> None:
-        _require("nonce mode", self.nonce, NONCES)
+        self._choose("nonce", "nonce mode", NONCES)
         if self.nonce != "fips" and self.memory == "small":
             raise InputError(f"{self.nonce} nonces need the memory strategy fast, which keeps y")
         if self.nonce == "direct" and self.profile not in ("masked", "leveled"):
@@ -106,9 +110,3 @@ class Config:
         memory = " in small memory" if self.memory == "small" else ""
         nonce = f", {self.nonce} nonces," if self.nonce != "fips" else ""
         return f"{self.profile} ML-DSA-{self.set}{shares}{memory}{control}{nonce} on {self.board}"
-
-
-def _require(what: str, value: object, choices: Collection[object]) -> None:
-    if value not in choices:
-        listed = ", ".join(map(str, choices))
-        raise InputError(f"unsupported {what} {value!r}: choose from {listed}")

@@ -3,10 +3,10 @@
 import hashlib
 import io
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from hushsign.capture.errors import InputError
+from hushsign.capture.validation import require_bytes, require_choice
 
 MAX_CONTEXT_BYTES = 255
 MU_BYTES = 64
@@ -40,8 +40,17 @@ PREHASHES = {
 
 
 def read_blocks(message: Message) -> Iterator[bytes]:
-    stream = io.BytesIO(message) if isinstance(message, bytes | bytearray) else message
-    return iter(partial(stream.read, _BLOCK_BYTES), b"")
+    """Check the message's type at once, and read it as the result is consumed."""
+    if isinstance(message, bytes | bytearray | memoryview):
+        message = io.BytesIO(message)
+    elif isinstance(message, io.TextIOBase) or not hasattr(message, "read"):
+        raise InputError(
+            f"a message must be bytes or a file opened with 'rb', not {type(message).__name__}"
+        )
+    if getattr(message, "closed", False):
+        raise InputError("the message's file is closed")
+    read = message.read
+    return iter(lambda: require_bytes("what the message's file gives", read(_BLOCK_BYTES)), b"")
 
 
 def hash_public_key(public_key: bytes) -> bytes:
@@ -50,8 +59,16 @@ def hash_public_key(public_key: bytes) -> bytes:
 
 
 def check_context(context: bytes) -> None:
-    if len(context) > MAX_CONTEXT_BYTES:
-        raise InputError(f"a context holds at most {MAX_CONTEXT_BYTES} bytes, not {len(context)}")
+    if (length := len(require_bytes("a context", context))) > MAX_CONTEXT_BYTES:
+        raise InputError(f"a context holds at most {MAX_CONTEXT_BYTES} bytes, not {length}")
+
+
+def check_message(message: Message, context: bytes, prehash: str | None) -> None:
+    """Raise what hashing would raise, without reading the message."""
+    read_blocks(message)
+    check_context(context)
+    if prehash is not None:
+        require_choice("pre-hash", prehash, PREHASHES)
 
 
 def hash_message(
@@ -67,9 +84,7 @@ def hash_message(
 
 
 def _identified_digest(name: str, blocks: Iterable[bytes]) -> bytes:
-    if name not in PREHASHES:
-        raise InputError(f"unknown pre-hash {name!r}: choose from {', '.join(PREHASHES)}")
-    function = PREHASHES[name]
+    function = PREHASHES[require_choice("pre-hash", name, PREHASHES)]
     state = hashlib.new(name.replace("shake", "shake_"))
     for block in blocks:
         state.update(block)

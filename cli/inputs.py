@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from hushsign.capture.errors import InputError
 from hushsign.capture.message import PREHASHES
+from hushsign.files import check_distinct, check_output
 
 # Lambda, of FIPS 204 table 1.
 _COLLISION_BITS = {44: 128, 65: 192, 87: 256}
@@ -21,11 +22,25 @@ def open_message(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdin.buffer)
 
 
-def check_mu_stands_alone(args: argparse.Namespace) -> None:
-    if args.mu is not None and (args.context or args.prehash):
-        raise InputError(
-            "--mu already covers the context and the pre-hash: give them to hushsign mu"
-        )
+def check_inputs(
+    args: argparse.Namespace, inputs: dict[str, Path], out: Path | None = None
+) -> None:
+    """Refuse options that contradict each other; `inputs` are the files besides the message."""
+    if args.message is None:
+        if args.context or args.prehash:
+            raise InputError(
+                "--mu already covers the context and the pre-hash: give them to hushsign mu"
+            )
+    else:
+        message = Path("/dev/stdin" if args.message == "-" else args.message)
+        inputs = inputs | {"--in": message}
+        # A pipe that gave the key would give an empty message.
+        if args.message == "-" or not message.is_file():
+            check_distinct(inputs)
+    if out is not None:
+        for option, path in inputs.items():
+            check_distinct({"--out": out, option: path})
+        check_output(out, overwrite=args.force)
 
 
 def warn_of_weak_prehash(args: argparse.Namespace, key_set: int) -> None:
@@ -35,8 +50,3 @@ def warn_of_weak_prehash(args: argparse.Namespace, key_set: int) -> None:
             f"{_COLLISION_BITS[key_set]} of ML-DSA-{key_set}: prefer sha512 or shake256",
             file=sys.stderr,
         )
-
-
-def check_set(args: argparse.Namespace, key_set: int) -> None:
-    if args.set not in (None, key_set):
-        raise InputError(f"{args.key} is an ML-DSA-{key_set} key, but --set is {args.set}")

@@ -1,10 +1,10 @@
 """Generate a key pair on the target."""
 
 import argparse
-import re
 from pathlib import Path
 
 import hushsign
+from hushsign.capture.parameters import SEED_BYTES
 from hushsign.cli import options
 from hushsign.cli.status import Exit, report
 from hushsign.files import check_distinct, check_output, output_file
@@ -22,33 +22,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="public key (SubjectPublicKeyInfo)",
     )
     parser.add_argument(
-        "--seed", type=_seed, metavar="HEX", help="32-byte seed, for tests (default: random)"
+        "--seed",
+        type=options.hexadecimal(SEED_BYTES),
+        metavar="HEX",
+        help="32-byte seed, for tests (default: random)",
     )
     options.add_force_option(parser)
     options.add_common_options(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:
-    check_distinct({"--out": args.out, "--pub": args.pub})
+    outputs = {"--out": args.out, "--pub": args.pub}
+    check_distinct(outputs)
     check_output(args.out, overwrite=args.force)
     check_output(args.pub, overwrite=args.force)
     key = hushsign.keygen(args.set, seed=args.seed, **options.target_from(args))
-    with (
-        output_file(args.pub, overwrite=args.force) as public_file,
-        output_file(args.out, overwrite=args.force, private=True) as private_file,
-    ):
+    with output_file(args.pub, overwrite=args.force) as public_file:
         public_file.write(key.public_key.to_pem())
         public_file.flush()
-        private_file.write(key.to_pem())
+        with output_file(args.out, overwrite=args.force, private=True) as private_file:
+            private_file.write(key.to_pem())
+        # Only now that one exists can Key.pem and key.pem turn out to be the same file.
+        check_distinct(outputs)
     report(
         args,
         f"ML-DSA-{key.set} private key in {args.out}, public key in {args.pub}",
         {"set": key.set, "private_key": args.out, "public_key": args.pub},
     )
     return Exit.OK
-
-
-def _seed(text: str) -> bytes:
-    if not re.fullmatch(r"[0-9a-fA-F]{64}", text):
-        raise argparse.ArgumentTypeError("expected 64 hexadecimal digits")
-    return bytes.fromhex(text)

@@ -1,12 +1,14 @@
 """Masked ML-DSA for the Cortex-M4, and a lab that tests it for leakage."""
 
 import argparse
+import io
+import os
+import re
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from hushsign.cli.status import Exit
 from hushsign.errors import HushsignError
@@ -31,18 +33,36 @@ COMMANDS = (
 )
 
 
+# A key or seed that was typed in the wrong place.
+_SECRET = re.compile(r"-----BEGIN.*|[0-9A-Za-z+=:]{40,}|([0-9A-Fa-f]{2} ){16,}\w*", re.S)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # With abbreviations, each new option could change what an old script means.
+        super().__init__(allow_abbrev=False, **settings)
+
     def error(self, message: str) -> NoReturn:
-        self.exit(Exit.ERROR, f"hushsign: error: {message} (see {self.prog} --help)\n")
+        _report(f"error: {_SECRET.sub('...', message)} (see {self.prog} --help)")
+        self.exit(Exit.ERROR)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version  # a fifth of the time of --help
+
+        print(f"hushsign {version('hushsign')}")
+        parser.exit()
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="hushsign",
         description=__doc__,
-        epilog="Exit status: 0 success, 1 invalid signature, leak or dangerous fault, 2 error.",
+        epilog="Exit status: 0 success, 1 a finding (an invalid signature, a leak, a recovered "
+        "key, a dangerous fault, a failed check), 2 error.",
     )
-    parser.add_argument("--version", action="version", version=f"hushsign {version('hushsign')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = import_module(f"hushsign.cli.{name}")
@@ -56,29 +76,53 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return " ".join(str(error).splitlines()) or type(error).__name__
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}"
+    return str(error)
 
 
-def _report(summary: str, error: BaseException) -> None:
-    """One line, with any advice that was attached on the way up."""
-    print("; ".join([f"hushsign: {summary}", *getattr(error, "__notes__", ())]), file=sys.stderr)
+def _report(*parts: str) -> None:
+    line = " ".join("; ".join(parts).split("\n"))
+    print(f"hushsign: {line.strip()}", file=sys.stderr)
+
+
+def _notes(error: BaseException) -> list[str]:
+    """Return any advice that was attached on the way up."""
+    return getattr(error, "__notes__", [])
+
+
+def _flush_output() -> None:
+    """Fail now if the result cannot be written; at exit Python would only print a warning."""
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        error.filename = "standard output"
+        raise
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may be in no encoding, or in one that the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return int(args.run(args))
+        try:
+            args = build_parser().parse_args(argv)
+            return int(args.run(args))
+        finally:
+            _flush_output()
     except BrokenPipeError:  # as after `| head`
         return Exit.ERROR
-    except (HushsignError, OSError, ValueError, MemoryError) as error:
-        _report(f"error: {_cause(error)}", error)
-        return Exit.ERROR
-    except Exception:
-        # A defect of ours. Python would exit with 1, which here means a finding.
-        traceback.print_exc()
+    except (HushsignError, OSError, MemoryError) as error:
+        _report(f"error: {_cause(error)}", *_notes(error))
         return Exit.ERROR
     except KeyboardInterrupt as interrupt:
-        _report("interrupted", interrupt)
+        _report("interrupted", *_notes(interrupt))
         return Exit.INTERRUPTED
+    except Exception:
+        # Left to itself Python would exit with 1, which here means a finding.
+        traceback.print_exc()
+        _report("internal error: this is a defect in hushsign, not a mistake of yours")
+        return Exit.ERROR

@@ -4,7 +4,7 @@ import argparse
 
 import hushsign
 from hushsign.cli import options
-from hushsign.cli.inputs import open_message, warn_of_weak_prehash
+from hushsign.cli.inputs import check_inputs, open_message, warn_of_weak_prehash
 from hushsign.cli.status import Exit, report
 
 
@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
+    check_inputs(args, {"--key": args.key})
     key = hushsign.load_public_key(args.key)
     with open_message(args) as message:
         mu = hushsign.compute_mu(key, message, context=args.context, prehash=args.prehash)

@@ -2,8 +2,8 @@
 
 import argparse
 import os
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -87,7 +87,7 @@ def add_public_key_option(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="PUB",
-        help="public key or certificate, PEM or DER",
+        help="public key or certificate: PEM, DER, raw or hex",
     )
 
 
@@ -96,7 +96,10 @@ def add_message_options(parser: argparse.ArgumentParser, *, or_mu: bool = True) 
     source.add_argument("--in", dest="message", metavar="FILE", help="the message; - reads stdin")
     if or_mu:
         source.add_argument(
-            "--mu", type=_mu, metavar="HEX", help="its representative instead, from hushsign mu"
+            "--mu",
+            type=hexadecimal(MU_BYTES),
+            metavar="HEX",
+            help="its representative instead, from hushsign mu",
         )
     parser.add_argument(
         "--prehash", choices=PREHASHES, help="HashML-DSA with this function (default: pure ML-DSA)"
@@ -145,10 +148,17 @@ def integer(minimum: int, maximum: int | None = None) -> Callable[[str], int]:
 _share_count = integer(SHARE_COUNTS[0], SHARE_COUNTS[-1])
 
 
-def _mu(text: str) -> bytes:
-    if not re.fullmatch(f"[0-9a-fA-F]{{{2 * MU_BYTES}}}", text):
-        raise argparse.ArgumentTypeError(f"expected {2 * MU_BYTES} hexadecimal digits")
-    return bytes.fromhex(text)
+def hexadecimal(length: int) -> Callable[[str], bytes]:
+    """Return an argparse type for `length` bytes in hex. A refusal never quotes the text."""
+
+    def parse(text: str) -> bytes:
+        with suppress(ValueError):
+            data = bytes.fromhex(text.strip().lower().removeprefix("0x").replace(":", " "))
+            if len(data) == length:
+                return data
+        raise argparse.ArgumentTypeError(f"expected {2 * length} hexadecimal digits")
+
+    return parse
 
 
 def _share_counts(text: str) -> list[int]:

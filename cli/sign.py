@@ -5,13 +5,18 @@ from pathlib import Path
 
 import hushsign
 from hushsign.cli import options
-from hushsign.cli.inputs import check_mu_stands_alone, check_set, open_message, warn_of_weak_prehash
+from hushsign.cli.inputs import check_inputs, open_message, warn_of_weak_prehash
 from hushsign.cli.status import Exit, report
-from hushsign.files import check_distinct, check_output, output_file
+from hushsign.files import output_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--key", type=Path, required=True, help="PKCS#8 private key, PEM or DER")
+    parser.add_argument(
+        "--key",
+        type=Path,
+        required=True,
+        help="private key: PEM, DER, raw or hex; a bare seed needs --set",
+    )
     options.add_message_options(parser)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="SIG", help="signature (raw FIPS 204 bytes)"
@@ -24,29 +29,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    check_distinct({"--out": args.out, "--key": args.key})
-    check_mu_stands_alone(args)
-    if args.mu is None:
-        check_distinct({"--out": args.out, "--in": Path(args.message)})
-    check_output(args.out, overwrite=args.force)
-    key = hushsign.load_private_key(args.key)
-    check_set(args, key.set)
+    check_inputs(args, {"--key": args.key}, args.out)
+    key = hushsign.load_private_key(args.key, args.set)
     warn_of_weak_prehash(args, key.set)
     signature = _sign(args, key)
     with output_file(args.out, overwrite=args.force) as signature_file:
         signature_file.write(signature)
     scheme = "HashML-DSA" if args.prehash else "ML-DSA"
-    note = f"\nWith {args.nonce} nonces it verifies, but is not the bytes that FIPS 204 specifies."
-    note = "" if args.nonce == "fips" else note
+    text = f"{scheme}-{key.set} signature of {len(signature)} bytes in {args.out}"
+    if args.nonce != "fips":
+        text += (
+            f"\nWith {args.nonce} nonces it verifies, but is not the bytes that FIPS 204 specifies."
+        )
     report(
         args,
-        f"{scheme}-{key.set} signature of {len(signature)} bytes in {args.out}{note}",
+        text,
         {
             "set": key.set,
             "signature": args.out,
             "bytes": len(signature),
             "nonce": args.nonce,
-            "standard_bytes": not note,
+            "standard_bytes": args.nonce == "fips",
         },
     )
     return Exit.OK

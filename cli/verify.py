@@ -6,7 +6,7 @@ from pathlib import Path
 import hushsign
 from hushsign.capture.config import SETS
 from hushsign.cli import options
-from hushsign.cli.inputs import check_mu_stands_alone, check_set, open_message
+from hushsign.cli.inputs import check_inputs, open_message
 from hushsign.cli.status import Exit, report
 
 
@@ -18,26 +18,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    check_mu_stands_alone(args)
-    key = hushsign.load_public_key(args.key)
-    check_set(args, key.set)
-    length = SETS[key.set].signature
-    with args.sig.open("rb") as signature_file:
-        signature = signature_file.read(length + 1)
-    valid = _verify(args, key, signature)
+    # Here, to keep NumPy out of --help.
+    from hushsign.capture.keys.signature import MAX_SIGNATURE_FILE_BYTES, explain_length
 
-    if valid:
+    check_inputs(args, {"--key": args.key, "--sig": args.sig})
+    key = hushsign.load_public_key(args.key, args.set)
+    with args.sig.open("rb") as signature_file:
+        signature = signature_file.read(MAX_SIGNATURE_FILE_BYTES)
+
+    if _verify(args, key, signature):
         reason = None
-    elif len(signature) != length:
-        reason = f"it is not {length} bytes long, as a raw ML-DSA-{key.set} signature is"
-    elif args.mu is not None:
-        reason = "it does not match this key and mu"
+    elif len(signature) != SETS[key.set].signature:
+        reason = explain_length(signature, key.set)
     else:
-        mode = f"HashML-DSA with {args.prehash}" if args.prehash else "pure ML-DSA"
-        reason = f"it does not match this key, message and context, as {mode}"
-    text = "valid signature" if valid else f"invalid signature: {reason}"
-    report(args, text, {"set": key.set, "valid": valid, "reason": reason})
-    return Exit.OK if valid else Exit.FINDING
+        reason = _explain_mismatch(args, key)
+    text = f"invalid signature: {reason}" if reason else "valid signature"
+    report(args, text, {"set": key.set, "valid": not reason, "reason": reason})
+    return Exit.FINDING if reason else Exit.OK
+
+
+def _explain_mismatch(args: argparse.Namespace, key: "hushsign.PublicKey") -> str:
+    mode = f"HashML-DSA with {args.prehash}" if args.prehash else "pure ML-DSA"
+    signed = " and mu" if args.mu else f", message and context, as {mode}"
+    reason = f"it does not match this key{signed}"
+    if key.bare:
+        # Round 3's other signatures are shorter than ML-DSA's, and are named by their length.
+        older = "round-3 Dilithium or the 2023 draft" if key.set == 44 else "the 2023 draft"
+        reason += f"; a raw key names no algorithm, and {older} would fail like this too"
+    return reason
 
 
 def _verify(args: argparse.Namespace, key: "hushsign.PublicKey", signature: bytes) -> bool:

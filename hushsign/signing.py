@@ -1,6 +1,8 @@
 """Keys and signatures from a board. Each call opens a board and closes it again."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypedDict, Unpack
 
 from hushsign.capture.build import Firmware, build_firmware
@@ -10,8 +12,17 @@ from hushsign.capture.emulator.board import emulate
 from hushsign.capture.errors import InputError
 from hushsign.capture.hardware import connect
 from hushsign.capture.hardware import flash as flash_hardware
-from hushsign.capture.keys import SEED_BYTES, PrivateKey, PublicKey
-from hushsign.capture.message import Message, hash_message, hash_public_key, read_blocks
+from hushsign.capture.keys import PrivateKey, PublicKey
+from hushsign.capture.message import (
+    MU_BYTES,
+    Message,
+    check_message,
+    hash_message,
+    hash_public_key,
+    read_blocks,
+)
+from hushsign.capture.parameters import SEED_BYTES
+from hushsign.capture.validation import require_bytes
 from hushsign.errors import HushsignError
 
 
@@ -58,8 +69,8 @@ def keygen(
     set: int = Config.set, *, seed: bytes | None = None, **target: Unpack[TargetOptions]
 ) -> PrivateKey:
     """Generate a key from a 32-byte `seed`, by default the operating system's entropy."""
-    seed = os.urandom(SEED_BYTES) if seed is None else seed
-    with open_device(set, **target) as device:
+    seed = os.urandom(SEED_BYTES) if seed is None else require_bytes("a seed", seed, SEED_BYTES)
+    with _open_for_keys(set, **target) as device:
         return PrivateKey(set, seed, device.keygen(seed).private_key)
 
 
@@ -76,8 +87,8 @@ def sign(
 
     `prehash` chooses HashML-DSA with "sha256", "sha512", "shake128" or "shake256".
     """
-    with open_device(key.set, **target) as device:
-        _load(device, key)
+    check_message(message, context, prehash)
+    with _signer(key, target) as device:
         return device.sign(message, context, deterministic=deterministic, prehash=prehash)
 
 
@@ -91,6 +102,9 @@ def verify(
     **target: Unpack[TargetOptions],
 ) -> bool:
     """Tell whether `signature` is valid for bytes or for a binary file."""
+    _require_key(key, PublicKey)
+    check_message(message, context, prehash)
+    signature = require_bytes("a signature", signature)
     with open_device(key.set, **target) as device:
         return device.verify(key.raw, message, signature, context, prehash=prehash)
 
@@ -99,6 +113,7 @@ def compute_mu(
     key: PublicKey, message: Message, *, context: bytes = b"", prehash: str | None = None
 ) -> bytes:
     """Return the 64-byte message representative. This needs no board and no private key."""
+    _require_key(key, PublicKey)
     return hash_message(hash_public_key(key.raw), read_blocks(message), context, prehash)
 
 
@@ -106,21 +121,41 @@ def sign_mu(
     key: PrivateKey, mu: bytes, *, deterministic: bool = False, **target: Unpack[TargetOptions]
 ) -> bytes:
     """Return the signature that `sign` gives for the message behind `mu`."""
-    with open_device(key.set, **target) as device:
-        _load(device, key)
+    mu = require_bytes("mu", mu, MU_BYTES)
+    with _signer(key, target) as device:
         return device.sign_mu(mu, bytes(SEED_BYTES) if deterministic else None)
 
 
 def verify_mu(key: PublicKey, mu: bytes, signature: bytes, **target: Unpack[TargetOptions]) -> bool:
     """Tell whether `signature` is valid for the message behind `mu`."""
+    _require_key(key, PublicKey)
+    mu, signature = require_bytes("mu", mu, MU_BYTES), require_bytes("a signature", signature)
     with open_device(key.set, **target) as device:
         return device.verify_mu(key.raw, mu, signature)
 
 
-def _load(device: Device[Any], key: PrivateKey) -> None:
-    if device.config.lab_only:
-        raise InputError(f"{device.config} has no proof: it is for bench and tvla, not for keys")
-    if key.expanded is not None:
-        device.load_key(key.expanded)
-    elif device.keygen(key.seed).public_key != key.public_key.raw:
-        raise HushsignError("the target derived a wrong key from the seed")
+def _open_for_keys(
+    set: int, *, hardware: bool = False, **options: Unpack[BuildOptions]
+) -> Device[Any]:
+    config = Config(set, **options)
+    if config.lab_only or config.control:
+        raise InputError(f"{config} has no proof: it is for bench and tvla, not for keys")
+    return open_device(set, hardware=hardware, **options)
+
+
+@contextmanager
+def _signer(key: PrivateKey, target: TargetOptions) -> Iterator[Device[Any]]:
+    """Open a board that holds the key."""
+    _require_key(key, PrivateKey)
+    with _open_for_keys(key.set, **target) as device:
+        if key.expanded is not None:
+            device.load_key(key.expanded)
+        elif device.keygen(key.seed).public_key != key.public_key.raw:
+            raise HushsignError("the target derived a wrong key from the seed")
+        yield device
+
+
+def _require_key(key: object, kind: type[PrivateKey | PublicKey]) -> None:
+    if not isinstance(key, kind):
+        source = "load_private_key" if kind is PrivateKey else "load_public_key or .public_key"
+        raise InputError(f"expected a {kind.__name__}, from {source}, not {type(key).__name__}")

@@ -7,11 +7,11 @@ import numpy as np
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import mldsa
 
-from hushsign.capture.key_check import T0_BITS, T1_BITS, expand_a, multiply, unpack
 from hushsign.capture.keys import PublicKey
-from hushsign.capture.operations.fields import Values, pack
+from hushsign.capture.operations.fields import Values
 from hushsign.capture.operations.transcript import scheme
 from hushsign.capture.parameters import PARAMETERS, Q
+from hushsign.capture.ring import T0_BITS, T1_BITS, expand_a, multiply, pack, unpack
 
 _VERIFIERS: dict[int, Any] = {
     44: mldsa.MLDSA44PublicKey,

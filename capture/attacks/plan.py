@@ -11,12 +11,12 @@ from scipy.linalg import toeplitz
 from hushsign.capture.attacks.routines import ROUTINES, Attempts, Routine
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.key_check import unpack
 from hushsign.capture.keys import PublicKey
 from hushsign.capture.leakage.noise import MAX_NOISE
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.operations.transcript import scheme
 from hushsign.capture.parameters import PARAMETERS, N
+from hushsign.capture.ring import unpack
 
 BLOCK = 256
 MAX_TRACES = 1_000_000

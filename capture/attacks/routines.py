@@ -9,8 +9,9 @@ from numpy.random import Generator
 
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.operations.fields import Bytes, Octets, Residues, Values, pack
+from hushsign.capture.operations.fields import Bytes, Octets, Residues, Values
 from hushsign.capture.parameters import PARAMETERS, N
+from hushsign.capture.ring import pack
 from hushsign.capture.shares import split_key
 
 _ROTATION_ROW_BYTES = 3 * N

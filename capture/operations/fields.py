@@ -13,6 +13,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hushsign.capture.parameters import N, Parameters
+from hushsign.capture.ring import pack
 
 Values = NDArray[Any]
 Bytes = NDArray[np.uint8]
@@ -41,13 +42,6 @@ def from_planes(planes: Bytes) -> Values:
     rows, bits, _ = planes.shape
     digits = np.unpackbits(planes, bitorder="little").reshape(rows, bits, 8, 4, 8)
     return np.tensordot(1 << np.arange(bits), digits.swapaxes(3, 4), (0, 1)).reshape(rows, N)
-
-
-def pack(values: Values, bits: int) -> Bytes:
-    """Pack each row as FIPS 204 does: `bits` bits a value, least significant first."""
-    octets = np.ascontiguousarray(values, "<u4")[..., None].view(np.uint8)
-    digits = np.unpackbits(octets, axis=-1, count=bits, bitorder="little")
-    return np.packbits(digits.reshape(len(values), -1), axis=-1, bitorder="little")
 
 
 def _xor_shares(value: Bytes, shares: int, masks: Generator | None) -> Bytes:

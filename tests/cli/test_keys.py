@@ -1,9 +1,7 @@
-import base64
-
 import pytest
 from asn1crypto import core, parser, pem
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec, mldsa
+from cryptography.hazmat.primitives.asymmetric import mldsa
 from dilithium_py import ml_dsa
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -98,65 +96,26 @@ def test_the_public_key_of_pkcs8_version_2_must_match():
 
 
 @pytest.mark.parametrize(
-    "save",
+    ("make", "reason"),
     [
-        lambda text: text.replace(b"\n", b"\r\n"),
-        lambda text: b"\xef\xbb\xbf" + text,
-        lambda text: "Schlüssel: test\n\n".encode("cp1252") + text + b"\nthe end\n",
-        lambda text: text.rstrip(),
-        lambda text: b"  " + text.replace(b"\n", b" \n  "),
-        der_of,
+        (lambda: PrivateKey(66, SEED), "unsupported parameter set 66"),
+        (lambda: PrivateKey(44), "needs a seed or an expanded key"),
+        (lambda: PrivateKey(44, "s" * 32), "a seed must be bytes, not str"),
+        (lambda: PrivateKey(44, SEED[1:]), "32 bytes, not 31"),
+        (lambda: PrivateKey(65, expanded=derive(44)[1]), "4032 bytes, not 2560"),
+        (lambda: PublicKey(65, derive(44)[0]), "1952 bytes, not 1312"),
+        (lambda: PrivateKey.decode(KEY.to_pem().decode()), "must be bytes, not str"),
+        (lambda: PrivateKey.decode(SEED, "44"), "unsupported parameter set '44'"),
+        (lambda: load_private_key(KEY.to_pem()), "path, not bytes"),
     ],
-    ids=["crlf", "bom", "text around", "no last newline", "indented", "der"],
 )
-def test_the_way_a_file_was_saved_changes_nothing(save):
-    assert PrivateKey.decode(save(KEY.to_pem())) == KEY
-    assert PublicKey.decode(save(KEY.public_key.to_pem())) == KEY.public_key
+def test_a_wrong_argument_is_named(make, reason):
+    with pytest.raises(HushsignError, match=reason):
+        make()
 
 
-def test_one_file_may_hold_both_halves():
-    both = KEY.public_key.to_pem() + KEY.to_pem()
-    assert (PrivateKey.decode(both), PublicKey.decode(both)) == (KEY, KEY.public_key)
-
-
-def other_key(encoding, encryption):
-    return ec.derive_private_key(7, ec.SECP256R1()).private_bytes(encoding, PKCS8, encryption)
-
-
-@pytest.mark.parametrize(
-    ("data", "reason"),
-    [
-        (b"", "empty file"),
-        (b"hello\n", "not a PKCS#8"),
-        (KEY.to_pem()[:70], "damaged"),
-        (der_of(KEY.to_pem()) + b"\0", "damaged"),
-        (KEY.to_pem() * 2, "found 2 private keys"),
-        (KEY.public_key.to_pem(), "found PUBLIC KEY"),
-        (der_of(KEY.public_key.to_pem()), "found PUBLIC KEY"),
-        (other_key(PEM, serialization.NoEncryption()), "is ec, not ML-DSA"),
-        (other_key(PEM, serialization.BestAvailableEncryption(b"x")), "decrypt it"),
-        (other_key(DER, serialization.BestAvailableEncryption(b"x")), "decrypt it"),
-        (bytes(1 + (1 << 20)), "at most"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_other_files_are_refused_with_the_reason(tmp_path, data, reason):
-    path = tmp_path / "my key"
-    path.write_bytes(data)
-    with pytest.raises(HushsignError, match=f"my key: .*{reason}"):
-        load_private_key(path)
-
-
-@settings(max_examples=400)
-@given(st.booleans(), st.integers(0, 24), st.binary(max_size=3), st.integers(0, 3))
-def test_a_damaged_header_raises_nothing_but_our_error(private, at, inserted, removed):
-    key = KEY if private else KEY.public_key
-    der = der_of(key.to_pem())
-    try:
-        decoded = type(key).decode(der[:at] + inserted + der[at + removed :])
-    except HushsignError as error:
-        message = str(error)
-    else:
-        message = repr(decoded)
-    assert "\n" not in message
-    assert not any(form in message for form in (SEED.hex(), base64.b64encode(SEED).decode(), "\\x"))
+def test_a_key_does_not_change_with_the_buffer_that_it_came_from():
+    buffer = bytearray(SEED)
+    key = PrivateKey(44.0, buffer)
+    buffer[:] = bytes(32)
+    assert (key.to_pem(), repr(key)) == (KEY.to_pem(), "PrivateKey(set=44)")

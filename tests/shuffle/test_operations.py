@@ -8,8 +8,8 @@ from dilithium_py.utilities.utils import decompose
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.operations.fields import pack
 from hushsign.capture.parameters import PARAMETERS, N, Q
+from hushsign.capture.ring import pack
 
 P = PARAMETERS[65]
 RING = ML_DSA_65.R

@@ -1,0 +1,26 @@
+"""Checks of the Python API's arguments."""
+
+from collections.abc import Collection
+from typing import TypeVar
+
+from hushsign.capture.errors import InputError
+
+_T = TypeVar("_T")
+
+
+def require_choice(what: str, value: object, choices: Collection[_T]) -> _T:
+    """Return the choice that equals `value`, so that 2.0 or a NumPy 2 becomes 2."""
+    for choice in choices:
+        if choice == value:
+            return choice
+    raise InputError(f"unsupported {what} {value!r}: choose from {', '.join(map(str, choices))}")
+
+
+def require_bytes(what: str, value: object, length: int | None = None) -> bytes:
+    """Return `value` as immutable bytes. A refusal never quotes it, since it may be secret."""
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise InputError(f"{what} must be bytes, not {type(value).__name__}")
+    data = bytes(value)
+    if length is not None and len(data) != length:
+        raise InputError(f"{what} has {length} bytes, not {len(data)}")
+    return data
