@@ -1,32 +1,25 @@
-"""Builds firmware and native helpers on demand, into a cache keyed by sources and compiler."""
+"""Builds firmware on demand, into a cache keyed by sources, compiler and configuration."""
 
 import json
-import os
 import re
-import shlex
 import shutil
-import sys
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from filelock import FileLock
-
 from hushsign.capture.cache import cached, digest
-from hushsign.capture.chips import BOARDS, LARGE_RAM_BOARD, REAL_BOARDS
+from hushsign.capture.chips import BOARDS, CPUS, LARGE_RAM_BOARD, REAL_BOARDS
 from hushsign.capture.config import SETS, SHARE_COUNTS, STRATEGIES, Config
-from hushsign.capture.errors import BuildError, DoesNotFitError
-from hushsign.capture.toolchain import CROSS_COMPILER, run_tool, tool_version
+from hushsign.capture.errors import BuildError, DoesNotFitError, InputError
+from hushsign.capture.sources import Sources
+from hushsign.capture.toolchain import CROSS_COMPILER, HOST_COMPILER, compiler_macros, run_make
 
-# The checkout and the installed package both hold these folders beside capture/.
-SOURCE_ROOT = Path(__file__).resolve().parent.parent
-_SOURCE_FOLDERS = ("firmware", "masking", "gadgets", "shuffle")
 GENERATED_FOLDER = "build"
 """Beside an image: its generated sources, under the names that its debug information gives."""
-_SOURCE_SUFFIXES = {".c", ".h", ".S", ".inc", ".ld", ".mk", ".py"}
-_NATIVE_FLAGS = ("-std=c11", "-O2", "-fPIC", "-shared", "-Wall", "-Wextra", "-Werror")
-_KEPT_SOURCE_TREES = 2
+
+_OBJECTS = "objects"
+_KEPT_OBJECT_SETS = 32
 _SHORTFALL = "shortfall.json"
 
 # The bytes that are missing, by the linker's name for the memory.
@@ -78,46 +71,38 @@ def build_library_image(config: Config) -> Path:
     return Builder().library_image(config)
 
 
-def build_native(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
-    """Compile host C files into a shared library and return its path, for ctypes.
+def build_library(config: Config, cpu: str) -> list[Path]:
+    """Return libhushsign.a and then its headers, as `make lib` builds them for `cpu` or "host"."""
+    if cpu not in (*CPUS, "host"):
+        raise InputError(f"unsupported processor {cpu!r}: choose from {', '.join(CPUS)}, host")
+    if config.lab_only:
+        raise InputError(f"{config.nonce} nonces have no proof for {config.profile}: no library")
+    sources, variables = Sources(), {"CPU": cpu, **_library_variables(_candidates(config)[0])}
 
-    Headers beside the sources count towards the cache key; `flags` follow the sources.
-    """
-    headers = sorted({header for source in sources for header in source.parent.glob("*.h")})
-    contents = (path.read_bytes() for path in (*sources, *headers))
-    key = digest([name, tool_version("cc"), *_NATIVE_FLAGS, *flags, *contents])
-    library = f"lib{name}.so"
+    def make(out: Path) -> None:
+        with sources.tree(out) as tree:
+            run_make("firmware/lib.mk", "lib", variables | {"OUT": "lib"}, tree, "the library")
+            for name in ("libhushsign.a", "include"):
+                (tree / "lib" / name).rename(out / name)
 
-    def compile_into(out: Path) -> None:
-        run_tool(["cc", *_NATIVE_FLAGS, "-o", library, *map(str, sources), *flags], out, name)
-
-    return cached("native", key, compile_into) / library
+    compiler = compiler_macros(HOST_COMPILER if cpu == "host" else CROSS_COMPILER)
+    folder = cached("library", digest([repr(variables), compiler, sources.key]), make)
+    return [folder / "libhushsign.a", *sorted(folder.glob("include/*.h"))]
 
 
 class Builder:
-    """Builds from the sources as they are now.
-
-    make cannot handle spaces in paths, so it works in a copy of the sources and sees relative
-    paths only. Objects stay there, to serve every board and control with the same processor.
-    """
+    """Builds from the sources as they are now; `key` covers them and the compiler."""
 
     def __init__(self) -> None:
-        self._sources = {
-            path.relative_to(SOURCE_ROOT): path.read_bytes()
-            for folder in _SOURCE_FOLDERS
-            for path in sorted((SOURCE_ROOT / folder).rglob("*"))
-            if path.suffix in _SOURCE_SUFFIXES
-        }
-        self.key = digest(
-            [tool_version(CROSS_COMPILER), *map(str, self._sources), *self._sources.values()]
-        )
+        self._sources = Sources()
+        self.key = digest([compiler_macros(CROSS_COMPILER), self._sources.key])
 
     def build(self, config: Config, trigger: str | None = None) -> Firmware | Shortfall:
         """Return the image with the fastest strategy that fits, or what the smallest lacks."""
         for candidate in _candidates(config):
             if shortfall := self._ram_shortfall(candidate):
                 continue
-            folder = self._goal("target", candidate, trigger or "")
+            folder = self._image("target", candidate, trigger or "")
             if not (shortfall := _read_shortfall(folder)):
                 return Firmware(
                     candidate, folder.name, folder / "target.elf", folder / "target.hex"
@@ -128,7 +113,7 @@ class Builder:
         """Return the ELF file of the library alone, which no board's memory limits."""
         *faster, smallest = _candidates(config)
         chosen = next((each for each in faster if not self._ram_shortfall(each)), smallest)
-        return self._goal("library-image", chosen) / "target.elf"
+        return self._image("library-image", chosen) / "target.elf"
 
     def alternatives(self, config: Config) -> list[str]:
         """Describe the changes, one at a time, after which `config` would have enough RAM."""
@@ -152,51 +137,41 @@ class Builder:
         return not self._ram_shortfall(_candidates(config)[-1])
 
     def _ram_shortfall(self, config: Config) -> Shortfall:
-        return _read_shortfall(self._goal("layout", replace(config, control=None)))
+        config = replace(config, control=None)
 
-    def _goal(self, goal: str, config: Config, trigger: str = "") -> Path:
+        def lay_out(out: Path) -> None:
+            with self._sources.tree(out) as tree:
+                _write_shortfall(out, _make("layout", config, tree))
+
+        return _read_shortfall(cached("layout", digest([repr(config), self.key]), lay_out))
+
+    def _image(self, goal: str, config: Config, trigger: str = "") -> Path:
         key = digest([repr(config), trigger, self.key])
-        return cached(goal, key, lambda out: self._make(goal, config, trigger, key, out))
 
-    def _copy_sources(self, tree: Path) -> None:
-        for path, content in self._sources.items():
-            (tree / path).parent.mkdir(parents=True, exist_ok=True)
-            (tree / path).write_bytes(content)
+        def link(out: Path) -> None:
+            with self._sources.tree(out, self._objects(config)) as tree:
+                _write_shortfall(out, _make(goal, config, tree, TRIGGER=trigger, BUILD_ID=key))
+                for image in (tree / _OBJECTS).glob("target.*"):
+                    image.rename(out / image.name)
+                for source in (tree / _OBJECTS).rglob("*.[cS]"):
+                    kept = out / GENERATED_FOLDER / source.relative_to(tree / _OBJECTS)
+                    kept.parent.mkdir(parents=True, exist_ok=True)
+                    source.rename(kept)
 
-    def _make(self, goal: str, config: Config, trigger: str, build_id: str, out: Path) -> None:
-        tree = cached("sources", self.key, self._copy_sources, _KEPT_SOURCE_TREES)
-        objects = f"{config.chip.cpu}-{config.set}-{config.profile}-{config.shares}-{config.memory}"
-        objects += f"-{config.nonce}"
-        variables = {
-            "SET": config.set,
-            "SHARES": config.shares,
-            "PROFILE": config.profile,
-            "MEMORY": config.memory,
-            "NONCE": config.nonce,
-            "BOARD": config.board,
-            "CONTROL": config.control or "",
-            "TRIGGER": trigger,
-            "BUILD": objects,
-            "BUILD_ID": build_id,
-            "PYTHON": shlex.quote(sys.executable),
-        }
-        command = ["make", "-s", f"-j{os.cpu_count() or 1}", "-f", "firmware/target.mk", goal]
-        command += [f"{name}={value}" for name, value in variables.items()]
-        with FileLock(tree / f"{objects}.lock"):
-            # A build that was killed may have left half an object, which make would trust.
-            unfinished = tree / f"{objects}.unfinished"
-            if unfinished.exists():
-                shutil.rmtree(tree / objects, ignore_errors=True)
-            unfinished.touch()
-            shortfall = _link(command, tree, config)
-            unfinished.unlink()
-            (out / _SHORTFALL).write_text(json.dumps(shortfall))
-            for product in (tree / objects).glob("target.*"):
-                product.rename(out / product.name)
-            for source in (tree / objects).rglob("*.[cS]") if goal != "layout" else ():
-                kept = out / GENERATED_FOLDER / source.relative_to(tree / objects)
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(source, kept)
+        return cached(goal, key, link)
+
+    def _objects(self, config: Config) -> dict[Path, bytes]:
+        """Return the compiled files that serve every board and control with this processor."""
+        key = digest([config.chip.cpu, repr(_library_variables(config)), self.key])
+        folder = cached(_OBJECTS, key, partial(self._compile, config), _KEPT_OBJECT_SETS)
+        files = (path for path in (folder / _OBJECTS).rglob("*") if path.is_file())
+        return {file.relative_to(folder): file.read_bytes() for file in files}
+
+    def _compile(self, config: Config, out: Path) -> None:
+        with self._sources.tree(out) as tree:
+            _make("target", config, tree)
+            without_image = shutil.ignore_patterns("target.*")
+            shutil.copytree(tree / _OBJECTS, out / _OBJECTS, ignore=without_image)
 
 
 def _candidates(config: Config) -> list[Config]:
@@ -205,14 +180,25 @@ def _candidates(config: Config) -> list[Config]:
     return [replace(config, memory=strategy) for strategy in strategies]
 
 
-def _link(command: list[str], tree: Path, config: Config) -> Shortfall:
+def _library_variables(config: Config) -> dict[str, object]:
+    names = ("set", "shares", "profile", "memory", "nonce")
+    return {name.upper(): getattr(config, name) for name in names}
+
+
+def _make(goal: str, config: Config, tree: Path, **more: str) -> Shortfall:
+    target = {"BOARD": config.board, "CONTROL": config.control or "", "BUILD": _OBJECTS}
     try:
-        run_tool(command, tree, config)
+        variables = {**_library_variables(config), **target, **more}
+        run_make("firmware/target.mk", goal, variables, tree, config)
     except BuildError as error:
         if not (found := re.findall(r"region `(\w+)' overflowed by (\d+) byte", error.log)):
             raise
         return {memory: int(missing) for memory, missing in found}
     return {}
+
+
+def _write_shortfall(folder: Path, shortfall: Shortfall) -> None:
+    (folder / _SHORTFALL).write_text(json.dumps(shortfall))
 
 
 def _read_shortfall(folder: Path) -> Shortfall:

@@ -1,6 +1,7 @@
 """The folder of build products, which processes may share."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
@@ -18,57 +19,96 @@ KEPT_ENTRIES = 128
 # An entry used this recently may belong to a running process.
 KEPT_SECONDS = 3600
 
+_KEY_DIGITS = 16
+_CHECKSUMS = "checksums.json"
+
 
 def cache_directory() -> Path:
     """Return the folder for build products: HUSHSIGN_CACHE, or the user's cache folder."""
-    return Path(os.environ.get("HUSHSIGN_CACHE") or user_cache_path("hushsign")).absolute()
+    folder = os.environ.get("HUSHSIGN_CACHE") or user_cache_path("hushsign")
+    return Path(folder).expanduser().absolute()
 
 
 def digest(parts: Iterable[bytes | str]) -> str:
     """Return a cache key that changes with any of the parts."""
     state = hashlib.sha256()
     for part in parts:
-        state.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return state.hexdigest()[:16]
+        state.update(hashlib.sha256(os.fsencode(part)).digest())
+    return state.hexdigest()[:_KEY_DIGITS]
 
 
 def cached(kind: str, key: str, produce: Callable[[Path], None], keep: int = KEPT_ENTRIES) -> Path:
-    """Return the cache folder for `key`, which `produce` fills the first time.
+    """Return the cache folder for a `digest`, which `produce` fills if it is missing or damaged.
 
     The folder appears whole or not at all, and concurrent callers produce it once. Making one
     removes all but the `keep` most recently used of its kind.
     """
-    folder = cache_directory() / kind / key
-    if folder.is_dir():
-        with suppress(OSError):  # A read-only cache still serves.
-            os.utime(folder)
-        return folder
+    entry = cache_directory() / kind / key
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.parent / f"{key}.lock"):
-            if not folder.is_dir():
-                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                    product = Path(scratch, key)
-                    product.mkdir()
-                    produce(product)
-                    product.rename(folder)
-        _prune(folder.parent, keep)
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(entry.with_suffix(".lock")):
+            if not _is_whole(entry):
+                _produce(entry, produce)
+                _prune(entry.parent, keep)
+            os.utime(entry)
     except OSError as error:
-        raise BuildError(f"cannot fill the build cache (set HUSHSIGN_CACHE): {error}") from error
-    return folder
+        # A cache that is read-only or full still serves what it has.
+        if not _is_whole(entry):
+            raise BuildError(
+                f"cannot fill the build cache {cache_directory()}: {error.strerror or error}; "
+                "HUSHSIGN_CACHE names another folder"
+            ) from error
+    return entry
 
 
-def _prune(entries: Path, keep: int) -> None:
-    used = {}
-    # Only what `cached` itself makes: entries, locks, and the scratch of a killed process.
-    for pattern in ("[0-9a-f]" * 16, "[0-9a-f]" * 16 + ".lock", "tmp" + "?" * 8):
-        for path in entries.glob(pattern):
-            with suppress(FileNotFoundError):
-                used[path] = path.stat().st_mtime
-    newest = sorted((path for path in used if path.is_dir()), key=used.__getitem__, reverse=True)
-    for path in used.keys() - newest[:keep]:
-        if used[path] > time.time() - KEPT_SECONDS:
+def _checksum(file: Path) -> str:
+    return digest([file.read_bytes()])
+
+
+def _is_whole(entry: Path) -> bool:
+    try:
+        checksums = dict(json.loads((entry / _CHECKSUMS).read_bytes()))
+        return all(_checksum(entry / name) == checksum for name, checksum in checksums.items())
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _produce(entry: Path, produce: Callable[[Path], None]) -> None:
+    _remove(entry)
+    # The compilers of a killed process may still be writing, so no two attempts share a folder.
+    with tempfile.TemporaryDirectory(
+        ".draft", f"{entry.name}.", entry.parent, ignore_cleanup_errors=True
+    ) as draft:
+        product = Path(draft, "product")
+        product.mkdir()
+        produce(product)
+        files = (path for path in product.rglob("*") if path.is_file())
+        checksums = {str(file.relative_to(product)): _checksum(file) for file in files}
+        (product / _CHECKSUMS).write_text(json.dumps(checksums))
+        product.rename(entry)
+
+
+def _remove(entry: Path) -> None:
+    for folder in (entry, *entry.parent.glob(f"{entry.name}.*.draft")):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _last_use(entry: Path) -> float:
+    try:
+        return entry.stat().st_mtime
+    except FileNotFoundError:
+        return 0
+
+
+def _prune(folder: Path, keep: int) -> None:
+    # Every entry has a lock file, and so has every attempt that failed or was killed.
+    entries = [lock.with_suffix("") for lock in folder.glob("[0-9a-f]" * _KEY_DIGITS + ".lock")]
+    entries.sort(key=_last_use, reverse=True)
+    for rank, entry in enumerate(entries):
+        if rank < keep and entry.exists():
             continue
-        with suppress(FileNotFoundError), tempfile.TemporaryDirectory(dir=entries) as scratch:
-            # Moved first, so that nobody finds half an entry.
-            shutil.move(path, scratch)
+        lock = entry.with_suffix(".lock")
+        with suppress(OSError), FileLock(lock, blocking=False):
+            if _last_use(entry) < time.time() - KEPT_SECONDS:
+                _remove(entry)
+                lock.unlink()

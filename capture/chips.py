@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 KIB = 1024
+CPUS = ("cortex-m4f", "cortex-m4", "cortex-m3")
 CYCLE_COUNTER = 0xE000_1004
 
 

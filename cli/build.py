@@ -1,9 +1,12 @@
-"""Build the target firmware, or find it in the cache."""
+"""Build the target firmware or the library, or find it in the cache."""
 
 import argparse
+import os
 from pathlib import Path
 
-import hushsign
+from hushsign.capture.chips import CPUS
+from hushsign.capture.config import Config
+from hushsign.capture.errors import InputError
 from hushsign.cli import options
 from hushsign.cli.status import Exit, report
 from hushsign.files import check_output, output_file
@@ -11,34 +14,48 @@ from hushsign.files import check_output, output_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="copy target.elf and target.hex into this folder"
+        "--library",
+        choices=(*CPUS, "host"),
+        help="build libhushsign.a and its headers for this processor, not an image for a board",
     )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="copy the files into this folder")
     options.add_force_option(parser)
     options.add_common_options(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:
-    firmware = hushsign.build(
-        args.set,
-        shares=args.shares,
-        profile=args.profile,
-        board=args.board,
-        memory=args.memory,
-        nonce=args.nonce,
+    from hushsign.capture.build import build_firmware, build_library
+
+    config = Config(
+        args.set, args.shares, args.profile, args.board, memory=args.memory, nonce=args.nonce
     )
-    images = {"elf": firmware.elf, "hex": firmware.hex}
-    if args.out:
-        args.out.mkdir(parents=True, exist_ok=True)
-        copies = {kind: args.out / image.name for kind, image in images.items()}
-        for copy in copies.values():
-            check_output(copy, overwrite=args.force)
-        for kind, copy in copies.items():
-            with output_file(copy, overwrite=args.force) as stream:
-                stream.write(images[kind].read_bytes())
-        images = copies
+    if args.out and os.path.lexists(args.out) and not args.out.is_dir():
+        raise InputError(f"--out {args.out} is not a folder")
+    if args.library:
+        archive, *headers = _deliver(build_library(config, args.library), args)
+        include = headers[0].parent
+        report(args, f"{archive}\n{include}", {"library": archive, "include": include})
+        return Exit.OK
+    firmware = build_firmware(config)
+    elf, intel_hex = _deliver([firmware.elf, firmware.hex], args)
+    built = {"config": vars(firmware.config), "build_id": firmware.build_id}
     report(
         args,
-        f"{firmware.config}, build {firmware.build_id}\n{images['elf']}\n{images['hex']}",
-        {"config": vars(firmware.config), "build_id": firmware.build_id, **images},
+        f"{firmware.config}, build {firmware.build_id}\n{elf}\n{intel_hex}",
+        {**built, "elf": elf, "hex": intel_hex},
     )
     return Exit.OK
+
+
+def _deliver(files: list[Path], args: argparse.Namespace) -> list[Path]:
+    """Copy the files to --out, as they lie around the first, unless any is in the way."""
+    if not args.out:
+        return files
+    copies = [args.out / file.relative_to(files[0].parent) for file in files]
+    for copy in copies:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        check_output(copy, overwrite=args.force)
+    for file, copy in zip(files, copies, strict=True):
+        with output_file(copy, overwrite=args.force) as stream:
+            stream.write(file.read_bytes())
+    return copies

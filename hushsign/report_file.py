@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hushsign.analysis.tvla.page import render_page
 from hushsign.analysis.tvla.report import Report
-from hushsign.capture.build import SOURCE_ROOT
+from hushsign.capture.sources import SOURCE_ROOT
 from hushsign.files import output_file
 
 

@@ -5,11 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* How far below its limit an unmapped access still counts as the stack's. */
-enum {
-    STACK_GUARD_BYTES = 1 << 16
-};
-
 uint32_t machine_register(machine *m, int id)
 {
     uint32_t value = 0;
@@ -42,6 +37,11 @@ void machine_fault(machine *m, const char *format, ...)
     m->shared.fault_address = m->previous ? address_of(m, m->previous) : m->expected;
     machine_request_stop(m, STOP_FAULT);
     uc_emu_stop(m->engine);
+}
+
+void machine_fault_on_fetch(machine *m, uint32_t address)
+{
+    machine_fault(m, "execution of 0x%08x, which is not an instruction", address);
 }
 
 static uint32_t operand(machine *m, uint8_t number)
@@ -179,7 +179,7 @@ static __attribute__((noinline)) void step_slowly(machine *m, uint32_t address)
     if (address == m->shared.exit_address || (entry && entry->marks & BREAKPOINT && !resuming)) {
         pause_at(m, address, after_jump, STOP_BREAKPOINT);
     } else if (!entry) {
-        machine_fault(m, "execution of 0x%08x, which is not an instruction", address);
+        machine_fault_on_fetch(m, address);
     } else if (m->shared.cycles >= m->shared.cycle_limit && !resuming &&
                m->previous->flow >= JUMP && after_jump) {
         pause_at(m, address, after_jump, STOP_TIME);
@@ -199,7 +199,8 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
     (void)engine;
     (void)size;
     machine *m = context;
-    if (address == m->expected) {
+    /* The cast keeps the compiler from indexing by `expected`, which the last call just stored. */
+    if ((uint32_t)address == m->expected) {
         const instruction *entry = &m->shared.table[(address - m->shared.code_start) / 2];
         if (entry->size && !(entry->marks & m->attention)) {
             execute(m, entry, entry->cycles_in_line);
@@ -207,30 +208,6 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
         }
     }
     step_slowly(m, (uint32_t)address);
-}
-
-static bool on_bad_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
-                          int64_t value, void *context)
-{
-    (void)engine;
-    (void)size;
-    (void)value;
-    machine *m = context;
-    uint32_t below_stack = m->shared.stack_limit - (uint32_t)address;
-    bool uses_stack = (m->previous && m->previous->flow == MOVES_STACK) ||
-                      machine_register(m, UC_ARM_REG_SP) < m->shared.stack_limit;
-
-    if (type == UC_MEM_FETCH_UNMAPPED || type == UC_MEM_FETCH_PROT) {
-        machine_fault(m, "execution of 0x%08x, which is not an instruction", (uint32_t)address);
-    } else if (uses_stack && below_stack <= STACK_GUARD_BYTES) {
-        machine_fault(m, "stack overflow by %u bytes", below_stack);
-    } else if (type == UC_MEM_WRITE_PROT) {
-        machine_fault(m, "write to read-only address 0x%08x", (uint32_t)address);
-    } else {
-        machine_fault(m, "%s unmapped address 0x%08x",
-                      type == UC_MEM_WRITE_UNMAPPED ? "write to" : "read of", (uint32_t)address);
-    }
-    return false;
 }
 
 size_t machine_shared_bytes(void)
@@ -250,7 +227,7 @@ machine *machine_open(const char *family)
     /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): inside Unicorn's macro */
     uc_ctl_set_cpu_model(m->engine, UC_CPU_ARM_CORTEX_M4);
     uc_hook_add(m->engine, &hook, UC_HOOK_CODE, (void *)on_instruction, m, 1, 0);
-    uc_hook_add(m->engine, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access, m, 1, 0);
+    memory_attach(m);
     cortex_m_attach(m);
     if (!chip_attach(m, family)) {
         machine_close(m);
@@ -263,11 +240,6 @@ void machine_close(machine *m)
 {
     uc_close(m->engine);
     free(m);
-}
-
-uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissions, void *memory)
-{
-    return uc_mem_map_ptr(m->engine, start, size, permissions, memory);
 }
 
 void machine_reset_peripherals(machine *m, bool running)
@@ -297,9 +269,12 @@ stop_reason machine_run(machine *m)
         return STOP_FAULT;
     }
     m->shared.stop = RUNNING;
+    memory_watch(m);
     uc_err error = uc_emu_start(m->engine, m->expected, UINT32_MAX, 0, 0);
     if (error == UC_ERR_INSN_INVALID) {
         machine_fault(m, "trap or undefined instruction");
+    } else if (error == UC_ERR_FETCH_PROT) {
+        machine_fault_on_fetch(m, machine_register(m, UC_ARM_REG_PC));
     } else if (error != UC_ERR_OK) {
         machine_fault(m, "processor exception: %s", uc_strerror(error));
     } else if (!m->paused) {

@@ -76,7 +76,8 @@ typedef struct {
 
 /* The fields that Python reads and writes. */
 typedef struct {
-    uint64_t cycles, instructions, cycle_limit;
+    /* The counters lie apart: side by side, the compiler would add them in a slower vector. */
+    uint64_t cycles, cycle_limit, instructions;
 
     instruction *table;
     uint32_t code_start, code_bytes, exit_address;
@@ -118,6 +119,7 @@ typedef struct chip_model chip_model;
 typedef struct {
     machine_shared shared;
     uc_engine *engine;
+    bool is_watched;
 
     uint32_t expected;           /* the address that takes the hook's fast path */
     const instruction *previous; /* the last one executed */
@@ -155,6 +157,11 @@ void profile_restart(machine *m);
 /* Stops at the next jump: only there is the processor never inside an IT block. */
 void machine_request_stop(machine *m, stop_reason reason);
 void machine_fault(machine *m, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void machine_fault_on_fetch(machine *m, uint32_t address);
+
+void memory_attach(machine *m);
+/* Makes accesses outside the RAM mapped so far fault with their address. */
+void memory_watch(machine *m);
 
 void profile_jump(machine *m, const instruction *to, uint32_t address);
 void profile_enter(machine *m, const instruction *to, uint32_t return_address, bool is_tail_call);

@@ -1,14 +1,17 @@
 """Loads the emulator's C half and mirrors the types of machine.h."""
 
 import ctypes
+from collections.abc import Mapping
 from ctypes import POINTER, c_bool, c_char, c_int, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
-from hushsign.capture.build import build_native
+import unicorn
+
 from hushsign.capture.errors import BuildError
+from hushsign.capture.native_build import build_native
 
 
 class Stop(IntEnum):
@@ -26,8 +29,8 @@ class Shared(ctypes.Structure):
 
     _fields_ = (
         ("cycles", c_uint64),
-        ("instructions", c_uint64),
         ("cycle_limit", c_uint64),
+        ("instructions", c_uint64),
         ("table", c_void_p),
         ("code_start", c_uint32),
         ("code_bytes", c_uint32),
@@ -75,26 +78,27 @@ _PROTOTYPES = {
 }
 
 
-def build_with_unicorn(name: str, source_folder: Path) -> ctypes.CDLL:
-    """Load a folder's C files, linked against the engine that the `unicorn` package installed."""
-    package = distribution("unicorn")
-    folder = Path(str(package.locate_file("unicorn")))
+def load_with_unicorn(name: str, source_folder: Path, prototypes: Mapping[str, Any]) -> ctypes.CDLL:
+    """Load a folder's C files, linked against the engine that the `unicorn` package installed.
+
+    `prototypes` gives each function's result type and argument types.
+    """
+    folder = Path(unicorn.__file__).parent
     engine = next(path for path in (folder / "lib").glob("libunicorn.*") if path.suffix != ".a")
-    flags = [
-        f"-DUNICORN_PACKAGE={package.version}",
-        *("-isystem", str(folder / "include")),
-        *(str(engine), f"-Wl,-rpath,{engine.parent}"),
-    ]
-    return ctypes.CDLL(str(build_native(name, sorted(source_folder.glob("*.c")), flags)))
+    # The version is there for the cache key. -Wl would split the path at a comma.
+    flags = [f"-DUNICORN_PACKAGE={unicorn.__version__}", "-isystem", str(folder / "include")]
+    flags += [str(engine), "-Xlinker", "-rpath", "-Xlinker", str(engine.parent)]
+    native = ctypes.CDLL(str(build_native(name, sorted(source_folder.glob("*.c")), flags)))
+    for symbol, (result, arguments) in prototypes.items():
+        function = getattr(native, symbol)
+        function.restype, function.argtypes = result, arguments
+    return native
 
 
 @cache
 def library() -> ctypes.CDLL:
     """Return the C half."""
-    native = build_with_unicorn("machine", Path(__file__).parent)
-    for name, (result, arguments) in _PROTOTYPES.items():
-        function = getattr(native, name)
-        function.restype, function.argtypes = result, arguments
+    native = load_with_unicorn("machine", Path(__file__).parent, _PROTOTYPES)
     if native.machine_shared_bytes() != ctypes.sizeof(Shared):
         raise BuildError("native.py and machine.h disagree on the layout of machine_shared")
     return native

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
-from hushsign.capture.emulator.native import build_with_unicorn
+from hushsign.capture.emulator.native import load_with_unicorn
 
 WIDE, CONDITIONAL, LANDMARK, USES_RND, EXIT = 1, 2, 4, 8, 16
 
@@ -66,8 +66,4 @@ _PROTOTYPES = {
 
 @cache
 def library() -> ctypes.CDLL:
-    native = build_with_unicorn("injector", Path(__file__).parent)
-    for name, (result, arguments) in _PROTOTYPES.items():
-        function = getattr(native, name)
-        function.restype, function.argtypes = result, arguments
-    return native
+    return load_with_unicorn("injector", Path(__file__).parent, _PROTOTYPES)

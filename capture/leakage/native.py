@@ -5,11 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from cffi import FFI
 
-from hushsign.capture.build import build_native
-from hushsign.capture.cache import digest
+from hushsign.capture.native_build import build_native
 
 LANES = 256
 """Traces in a full pass. A batch of any size works; multiples of this are fastest."""
@@ -35,7 +33,5 @@ def library(lanes: int, *, tuned: bool = True) -> Any:
     flags = ["-O3", "-fopenmp-simd", "-fno-builtin", "-fno-semantic-interposition"]
     flags.append(f"-DLANES={lanes}")
     if tuned:
-        # The processor's features join the cache key, since machines may share a cache.
-        features = str(np.core._multiarray_umath.__cpu_features__)
-        flags += ["-march=native", f"-DBUILT_FOR={digest([features])}"]
+        flags.append("-march=native")
     return ffi.dlopen(str(build_native("leakage", sorted(_FOLDER.glob("*.c")), flags)))

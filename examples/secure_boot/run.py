@@ -1,6 +1,5 @@
 """Sign an application, boot it on the emulated board, and see a changed one refused."""
 
-import shlex
 import struct
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from hushsign.capture.build import Firmware
 from hushsign.capture.emulator.board import EmulatedBoard
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
-from hushsign.capture.toolchain import run_tool
+from hushsign.capture.toolchain import run_make
 
 ROOT = Path(__file__).resolve().parents[2]
 CONTEXT = b"boot"
@@ -37,9 +36,8 @@ class Bootloader:
 
     def __init__(self, key: hushsign.PublicKey, profile: str, memory: str, out: Path) -> None:
         (out / "public_key.bin").write_bytes(key.raw)
-        command = ["make", "-s", "-f", "examples/secure_boot/boot.mk", f"OUT={out}"]
-        command += [f"SET={key.set}", f"PROFILE={profile}", f"MEMORY={memory}"]
-        run_tool([*command, f"PYTHON={shlex.quote(sys.executable)}"], ROOT, "the bootloader")
+        variables = {"OUT": out, "SET": key.set, "PROFILE": profile, "MEMORY": memory}
+        run_make("examples/secure_boot/boot.mk", "boot", variables, ROOT, "the bootloader")
         self.image = Image(out / "boot.elf")
         config = hushsign.Config(key.set, profile=profile, memory=memory)
         self._firmware = Firmware(config, "secure-boot", self.image.path, self.image.path)

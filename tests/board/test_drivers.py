@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from hushsign.capture.build import SOURCE_ROOT, Firmware
+from hushsign.capture.build import Firmware
 from hushsign.capture.chips import BOARDS, REAL_BOARDS
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import EmulatedBoard
 from hushsign.capture.errors import EmulatorError
+from hushsign.capture.sources import SOURCE_ROOT
 from hushsign.capture.toolchain import CROSS_COMPILER
 
 CPU_FLAGS = {

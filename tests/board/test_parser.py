@@ -7,10 +7,10 @@ import subprocess
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_44
 
-from hushsign.capture.build import SOURCE_ROOT
 from hushsign.capture.config import Config
 from hushsign.capture.errors import Status
 from hushsign.capture.shares import split_key
+from hushsign.capture.sources import SOURCE_ROOT
 
 PUBLIC_KEY, PRIVATE_KEY = ML_DSA_44.key_derive(bytes(32))
 KEY = split_key(Config(44, profile="plain"), PRIVATE_KEY)

@@ -36,6 +36,9 @@ ONCE_RUNNING = [
     ("sub r0, sp, #15; ldm r0, {r2, r3}", "unaligned"),
     ("ldr r0, =0x50060808; ldr r1, [r0]; ldr r1, [r0]", "no word ready"),
     ("ldr r0, =0x30000001; bx r0", "0x30000000, which is not an instruction"),
+    ("ldr r0, =0x61000001; bx r0", "0x61000000, which is not an instruction"),
+    ("ldr r0, =0x62000000; ldr r1, [r0]; str r1, [r0]", "write to read-only address 0x62000000"),
+    ("ldr r0, =0x61400000; str r1, [r0, #-4]; str r1, [r0]", "unmapped address 0x61400000"),
     ("b 1f; .balign 4; 1: .word 0", "not an instruction"),
     ("udf #0", "trap"),
     (".inst.w 0xe8d00faf", "undefined instruction"),  # Armv8-M's LDA
@@ -51,6 +54,16 @@ def test_faults_name_the_cause_and_the_function(assemble, running, cases):
         with pytest.raises(EmulatorError, match=rf"({cause}).* in f{i} \(.*code.s:\d+\)"):
             harness.call(f"f{i}")
         assert harness.call("fine").value == 1
+
+
+@pytest.mark.parametrize("access", ["ldreq", "streq"])
+def test_a_first_access_to_a_page_inside_an_it_block_leaves_later_code_alone(assemble, access):
+    harness = assemble(
+        f=f"push {{lr}}; ldr r2, =g; cmp r0, r0; itt eq; {access} r1, [r0]; moveq r0, #0; "
+        "cmp r0, #1; blx r2; pop {pc}",
+        g="adds r0, #5",
+    )
+    assert harness.call("f", bytes(4)).value == 5
 
 
 DSP = [

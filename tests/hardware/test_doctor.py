@@ -5,7 +5,7 @@ import json
 import pytest
 import usb1
 
-from hushsign.capture import build
+from hushsign.capture import toolchain
 from hushsign.capture.config import Config
 
 PLAIN = Config(profile="plain")
@@ -55,7 +55,7 @@ def repeat_rng(rig, patch):
 )
 def test_each_failure_comes_with_a_remedy(attach, run, monkeypatch, check, damage, advice):
     rig = attach(PLAIN)
-    build.tool_version.cache_clear()
+    toolchain.compiler_macros.cache_clear()
     damage(rig, monkeypatch)
     status, out, _ = run("doctor --profile plain --json")
     (failure,) = [each for each in json.loads(out)["checks"] if each["status"] == "failed"]
