@@ -2,18 +2,18 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import zarr
 from numpy.typing import NDArray
 from tqdm import tqdm
-from zarr.storage import LocalStore
 
 from hushsign.capture.errors import InputError
-from hushsign.sites import SiteTable
+from hushsign.capture.rows import Rows, reading
+from hushsign.capture.zarr_rows import open_group, zarr_rows
+from hushsign.sites import Numbers, SiteTable
 
 FORMAT_VERSION = 1
 CHUNK_SAMPLES = 1 << 16
@@ -30,12 +30,13 @@ class Tile:
 
 @dataclass(frozen=True)
 class Recording:
-    """Traces on disk. `traces` has a shape and a dtype, and is read by slicing."""
+    """Traces on disk, each with its class, 0 or 1."""
 
-    traces: Any
-    labels: NDArray[Any]
+    traces: Rows
+    labels: NDArray[np.uint8]
+    metadata: Mapping[str, Any]
+    not_covered: tuple[str, ...]
     sites: SiteTable | None = None
-    metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
 def check_space(folder: Path, needed: int, what: str) -> None:
@@ -47,58 +48,53 @@ def check_space(folder: Path, needed: int, what: str) -> None:
         )
 
 
+def is_store(path: Path) -> bool:
+    """Tell a store from any other Zarr group or file."""
+    return path.is_dir() and "format_version" in open_group(path).attrs
+
+
 def read_store(path: Path) -> Recording:
-    """Open a store, or any Zarr group with `traces` and `labels`."""
-    try:
-        # Zarr garbles the names of chunks if a relative path such as "s" recurs in them.
-        group: Any = zarr.open_group(LocalStore(path.absolute(), read_only=True), mode="r")
-        traces, labels = group["traces"], group["labels"]
-        if not all(isinstance(array, zarr.Array) and array.ndim for array in (traces, labels)):
-            raise ValueError("traces and labels must be arrays")
-        metadata = dict(group.attrs)
-        version = metadata.get("format_version")
-        if version is None:
-            return Recording(FirstRows(traces, traces.shape[0]), labels[...])
-        if version == FORMAT_VERSION:
-            captured = metadata["captured"]
-            _require_chunks(traces, captured)
-            _require_chunks(labels, labels.shape[0])
-            sites = _read_sites(group["sites"]) if "sites" in group else None
-            return Recording(FirstRows(traces, captured), labels[:captured], sites, metadata)
-    except KeyError as error:
-        raise InputError(f"{path} is not a trace store: it has no {error}") from error
-    except (ValueError, TypeError, RuntimeError, FileNotFoundError) as error:
-        raise InputError(f"cannot read {path} as a trace store: {error}") from error
-    raise InputError(f"{path} has format version {version}; this reads version {FORMAT_VERSION}")
+    """The traces that a capture has committed so far."""
+    group = open_group(path)
+    metadata: dict[str, Any] = dict(group.attrs)
+    if "format_version" not in metadata:
+        raise InputError(f"{path} is not a trace store: hushsign did not capture it")
+    if metadata["format_version"] != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {metadata['format_version']!r}, and this release reads "
+            f"version {FORMAT_VERSION}; upgrade hushsign"
+        )
+    labels, captured = zarr_rows(path, "labels"), metadata.get("captured")
+    planned = labels.shape[0]
+    if type(captured) is not int or not 0 <= captured <= planned:
+        raise InputError(f"{path} is damaged: it claims {captured!r} of {planned:,} traces")
+    traces = zarr_rows(path, "traces", captured)
+    if len(traces.shape) != 2 or traces.shape[0] != captured or traces.dtype != np.int16:
+        raise InputError(f"{path} is damaged: its traces are not {captured:,} rows of int16")
+    classes = labels[:captured]
+    if classes.dtype != np.uint8 or classes.ndim != 1 or (classes > 1).any():
+        raise InputError(f"{path} is damaged: its labels are not a row of zeros and ones")
+    with reading(f"the attributes of {path}"):
+        gaps = [str(gap) for gap in metadata.get("not_covered", [])]
+        sites = _read_sites(path, group["sites"], traces.shape[1]) if "sites" in group else None
+    if captured < planned:
+        gaps.append(f"{planned - captured:,} traces that the capture stopped short of")
+    return Recording(traces.first(captured), classes, metadata, tuple(gaps), sites)
 
 
-def _require_chunks(array: Any, rows: int) -> None:
-    expected = -(-rows // array.chunks[0]) * int(np.prod(array.cdata_shape[1:]))
-    if array.nchunks_initialized < expected:
-        raise ValueError(f"chunks of {array.basename} are missing")
+def _read_sites(path: Path, array: Any, samples: int) -> SiteTable:
+    what = zarr_rows(path, "sites").first(samples).name
+    components, instructions = list(array.attrs["components"]), array.attrs["instructions"]
 
+    @reading(what)
+    def numbers(wanted: Numbers) -> Numbers:
+        return np.asarray(array.vindex[wanted], np.int64)
 
-def _read_sites(array: Any) -> SiteTable:
-    _require_chunks(array, array.shape[0])
-    instructions = array.attrs["instructions"]
-    return SiteTable(
-        array.attrs["components"],
-        lambda samples: array.vindex[samples],
-        lambda address: instructions[str(address)],
-    )
+    @reading(what)
+    def instruction(address: int) -> tuple[str, str, str, int]:
+        text, function, file, line = instructions[str(address)]
+        return str(text), str(function), str(file), int(line)
 
-
-class FirstRows:
-    """The first rows of an array on disk."""
-
-    def __init__(self, array: Any, rows: int) -> None:
-        self._array, self.shape, self.dtype = array, (rows, *array.shape[1:]), array.dtype
-        self.chunks = getattr(array, "chunks", None)
-
-    def __getitem__(self, index: tuple[slice, slice]) -> Any:
-        try:
-            return self._array[slice(*index[0].indices(self.shape[0])), index[1]]
-        except InputError:
-            raise
-        except (RuntimeError, ValueError) as error:
-            raise InputError(f"a chunk of the traces is damaged: {error}") from error
+    if not components:
+        raise InputError(f"{what} names no components")
+    return SiteTable(components, numbers, instruction)

@@ -1,7 +1,7 @@
 """Writes trace stores so that a capture can be cut off at any moment, and resumed.
 
-Zarr replaces each file atomically. A trace is committed when the attribute `captured` passes it,
-which happens after its samples are written.
+A trace is committed when the attribute `captured` passes it, which happens after its samples are
+on the disk.
 """
 
 import errno
@@ -11,6 +11,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,10 @@ import numpy as np
 import zarr
 from numpy.typing import NDArray
 from zarr.codecs import BloscCodec, Crc32cCodec
-from zarr.storage import LocalStore
 
 from hushsign.capture.errors import InputError
 from hushsign.capture.store import CHUNK_SAMPLES, FORMAT_VERSION, Tile, check_space, read_store
+from hushsign.capture.synced_store import DRAFT_SUFFIX, SyncedStore, sync
 from hushsign.sites import SiteTable
 
 _CHUNK_TRACES = 256
@@ -35,17 +36,17 @@ _DESCRIPTIONS = ("title", "not_covered")
 
 
 def earlier_capture(path: Path, *, resume: bool) -> Mapping[str, Any]:
-    """The attributes of the store to resume, or none if `path` is free."""
+    """The attributes of the store to resume, or none if `path` is free; raise if it is neither."""
     if not os.path.lexists(path):
-        if not path.absolute().parent.is_dir():
-            raise FileNotFoundError(errno.ENOENT, "no such directory", str(path.parent))
+        _require_writable(path.parent)
         return {}
     if not resume:
         advice = "already exists; choose another name, or continue it with --resume"
         raise FileExistsError(errno.EEXIST, advice, str(path))
-    if not (metadata := read_store(path).metadata):
-        raise InputError(f"cannot resume {path}: hushsign did not capture it")
-    return metadata
+    metadata = read_store(path).metadata
+    _require_writable(path)
+    with _locked(path):
+        return metadata
 
 
 def require_same(path: Path, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
@@ -76,20 +77,31 @@ def create_store(
     _check_room(path.parent, labels.size, samples)
     with tempfile.TemporaryDirectory(prefix=".hushsign-", dir=path.parent) as scratch:
         draft = Path(scratch, "store")
-        group = zarr.open_group(LocalStore(draft), mode="w-")
-        group.attrs.update({"format_version": FORMAT_VERSION, "captured": 0, **metadata})
-        group.create_array("labels", data=labels, config=_EVERY_CHUNK)
-        group.create_array(
-            "traces",
-            shape=(labels.size, samples),
-            chunks=(min(tile_traces, labels.size, _CHUNK_TRACES), min(samples, CHUNK_SAMPLES)),
-            dtype=np.int16,
-            compressors=_CODECS,
-        )
+        attributes = {"format_version": FORMAT_VERSION, "captured": 0, **metadata}
+        zarr.create_group(SyncedStore(draft), attributes=attributes, overwrite=True)
+        add_array(draft, "labels", labels.shape, (1 << 20,), np.uint8)[:] = labels
+        chunk = (min(tile_traces, _CHUNK_TRACES), CHUNK_SAMPLES)
+        add_array(draft, "traces", (labels.size, samples), chunk, np.int16)
         if sites:
-            _write_sites(group, sites, samples)
+            _write_sites(draft, sites, samples)
         earlier_capture(path, resume=False)
         draft.rename(path)
+    sync(path.parent)
+
+
+def add_array(
+    store: Path, name: str, shape: tuple[int, ...], chunk: tuple[int, ...], dtype: Any
+) -> Any:
+    """A new array of a store, with checksums, whose writes are synced."""
+    return zarr.create_array(
+        SyncedStore(store),
+        name=name,
+        shape=shape,
+        chunks=tuple(map(min, shape, chunk)),
+        dtype=dtype,
+        compressors=_CODECS,
+        config=_EVERY_CHUNK,
+    )
 
 
 def fill_store(path: Path, tiles_from: Callable[[int], Iterable[Tile]]) -> None:
@@ -97,24 +109,30 @@ def fill_store(path: Path, tiles_from: Callable[[int], Iterable[Tile]]) -> None:
 
     If that fails, the committed traces stay. A store with none is removed.
     """
-    with _locked(path), zarr.config.set({"array.write_empty_chunks": True}):
-        group: Any = zarr.open_group(LocalStore(path), mode="r+")
-        traces, captured = group["traces"], group.attrs["captured"]
-        count, samples = traces.shape
+    with _locked(path):
+        group: Any = zarr.open_group(SyncedStore(path), mode="r+")
+        with zarr.config.set({"array.write_empty_chunks": True}):
+            traces = group["traces"]
+        (count, samples), captured = traces.shape, group.attrs["captured"]
         try:
-            for leftover in path.rglob("*.partial"):
+            for leftover in path.rglob(f"*{DRAFT_SUFFIX}"):
                 leftover.unlink()
             _check_room(path, count - captured, samples)
-            for tile in tiles_from(captured) if captured < count else ():
-                rows, columns = tile.values.shape
-                last_trace, last_sample = tile.first_trace + rows, tile.first_sample + columns
-                traces[tile.first_trace : last_trace, tile.first_sample : last_sample] = tile.values
-                if last_sample == samples:
-                    captured = last_trace  # first, so that an interrupt here removes nothing
-                    group.attrs["captured"] = captured
+            # Ctrl-C reaches only the main thread, so the tile in hand is still committed.
+            with ThreadPoolExecutor(1) as writer:
+                for tile in tiles_from(captured) if captured < count else ():
+                    writer.submit(_write_tile, group, traces, tile).result()
         finally:
-            if not captured:
-                shutil.rmtree(path)
+            if not group.attrs["captured"]:
+                shutil.rmtree(path.resolve())
+
+
+def _write_tile(group: zarr.Group, traces: Any, tile: Tile) -> None:
+    rows, columns = tile.values.shape
+    last_trace, last_sample = tile.first_trace + rows, tile.first_sample + columns
+    traces[tile.first_trace : last_trace, tile.first_sample : last_sample] = tile.values
+    if last_sample == traces.shape[1]:
+        group.attrs["captured"] = last_trace
 
 
 @contextmanager
@@ -131,18 +149,23 @@ def _locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+def _require_writable(folder: Path) -> None:
+    if not folder.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "no such directory", str(folder))
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, "is a read-only folder", str(folder))
+
+
 def _check_room(folder: Path, traces: int, samples: int) -> None:
     check_space(folder, 2 * traces * samples, f"{traces:,} traces of {samples:,} samples")
 
 
-def _write_sites(group: zarr.Group, sites: SiteTable, samples: int) -> None:
-    array = group.create_array(
-        "sites", shape=(samples,), chunks=(CHUNK_SAMPLES,), dtype=np.int64, config=_EVERY_CHUNK
-    )
+def _write_sites(store: Path, sites: SiteTable, samples: int) -> None:
+    array = add_array(store, "sites", (samples,), (CHUNK_SAMPLES,), np.int64)
     addresses: set[int] = set()
     for first in range(0, samples, CHUNK_SAMPLES):
         numbers = sites.numbers(np.arange(first, min(first + CHUNK_SAMPLES, samples)))
         array[first : first + numbers.size] = numbers
         addresses.update(np.unique(numbers // len(sites.components)).tolist())
     instructions = {str(address): sites.instruction(address) for address in sorted(addresses)}
-    array.attrs.update({"components": list(sites.components), "instructions": instructions})
+    array.update_attributes({"components": list(sites.components), "instructions": instructions})

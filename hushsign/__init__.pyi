@@ -12,8 +12,8 @@ from .capture.keys import load_private_key as load_private_key
 from .capture.keys import load_public_key as load_public_key
 from .capturing import capture_traces as capture_traces
 from .errors import HushsignError as HushsignError
+from .export import export_traces as export_traces
 from .function import tvla_function as tvla_function
-from .recorded import export_traces as export_traces
 from .report_file import write_report as write_report
 from .shuffling import ntt_snr as ntt_snr
 from .signing import build as build

@@ -24,7 +24,8 @@ from hushsign.analysis.window import check_window
 from hushsign.campaign_checks import checks_of
 from hushsign.campaign_setup import CaptureOptions, gaps_of, metadata_of, plan_experiment, title_of
 from hushsign.capture.campaign import NoisyTraces
-from hushsign.capture.cluster import emulated_campaign, open_cluster
+from hushsign.capture.cluster import open_cluster
+from hushsign.capture.cluster_campaign import emulated_campaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment

@@ -1,61 +1,73 @@
 """Finds the class of each trace, in its file or beside it."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from math import prod
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.capture.errors import InputError
-from hushsign.capture.trace_files.formats import NPY_MAGIC, PICKLE_MAGIC, Arrays, first_bytes
-from hushsign.capture.trace_files.rows import Rows, npy_rows
+from hushsign.capture.rows import Rows
+from hushsign.capture.trace_files.classes import fixed_or_not, two_classes
+from hushsign.capture.trace_files.formats import Arrays, listing, names_like
+from hushsign.capture.trace_files.npy import NPY_MAGIC, first_bytes, npy_rows
+from hushsign.capture.trace_files.text_labels import read_text_labels
 
-# How much commoner than any other input the fixed one must be.
-_FIXED_MAJORITY = 4
-
-
-def names_like(arrays: Arrays, *wanted: str) -> list[str]:
-    """The first exact match, or else all that match in any case and in any group."""
-    lowered = [name.lower() for name in wanted]
-    exact = [name for name in wanted if name in arrays][:1]
-    return exact or [name for name in arrays if name.rpartition("/")[2].lower() in lowered]
+MAX_LABEL_BYTES = 1 << 31
 
 
-def listing(arrays: Arrays) -> str:
-    return ", ".join(list(arrays)[:20]) or "nothing"
+class Labels(NamedTuple):
+    origin: str
+    size: int
+    classes: Callable[[int], NDArray[np.uint8]]
+    """The classes of the first so many traces. What pads the labels has no say in them."""
 
 
 def labels_beside(path: Path) -> Path:
     return path.with_name(f"{path.stem}.labels.npy")
 
 
-def read_labels(path: Path, arrays: Arrays, choice: str | Path | None) -> tuple[NDArray[Any], str]:
-    """Return the labels of the traces in `path`, and where they come from."""
-    choice = _default(path, arrays) if choice is None else choice
-    if isinstance(choice, str):
-        column = re.fullmatch(r"(.+)\[(\d+)\]", choice)
-        names = names_like(arrays, column[1] if column else choice)
-        if len(names) > 1:
-            raise InputError(f"{path} has {' and '.join(names)}; choose one with --labels")
-        if names:
-            return _classes(arrays[names[0]](), choice, int(column[2]) if column else None), choice
-        if not Path(choice).exists():
-            raise InputError(
-                f"the labels {choice} are no file and not in {path}, which has: {listing(arrays)}"
-            )
-    file = Path(choice)
-    if first_bytes(file) == NPY_MAGIC:
-        return _classes(npy_rows(file, str(file)), str(file), None), str(file)
-    return _text_labels(file), str(file)
+def split_column(choice: str) -> tuple[str, int | None]:
+    """NAME[N] is column N of NAME."""
+    match = re.fullmatch(r"(.+)\[(\d{1,9})\]", choice)
+    return (match[1], int(match[2])) if match else (choice, None)
 
 
-def _default(path: Path, arrays: Arrays) -> str | Path:
-    inside = names_like(arrays, "labels", "label")
-    beside = [labels_beside(path).with_suffix(suffix) for suffix in (".npy", ".txt", ".csv")]
+def find_labels(
+    path: Path, arrays: Arrays, traces: str, choice: str | PathLike[str] | None
+) -> Labels:
+    """The labels for the array `traces` in `path`. A string may name an array, or else a file."""
+    choice = _default(path, arrays, traces) if choice is None else choice
+    if not isinstance(choice, str):
+        return _from_file(Path(choice), None, str(Path(choice)))
+    name, column = split_column(choice)
+    names = names_like(arrays, name.lstrip("/"))
+    if len(names) > 1:
+        raise InputError(f"{path} has {' and '.join(names)}; choose one with --labels")
+    if names:
+        return _from_array(arrays[names[0]](), column, choice)
+    if not name or not Path(name).exists():
+        raise InputError(
+            f"the labels {name!r} are no file and not in {path}, which has: {listing(arrays)}"
+        )
+    return _from_file(Path(name), column, choice)
+
+
+def _default(path: Path, arrays: Arrays, traces: str) -> str | Path:
+    """Labels in the same group as the traces come first."""
+    group = traces.rpartition("/")[0]
+    siblings = {name: arrays[name] for name in arrays if name.rpartition("/")[0] == group}
+    inside = names_like(siblings, "labels", "label") or names_like(arrays, "labels", "label")
+    file = path.absolute() if path.is_dir() else path
+    beside = [labels_beside(file).with_suffix(suffix) for suffix in (".npy", ".txt", ".csv")]
     if "traces" in path.stem:
         beside.append(path.with_name(f"{path.stem.replace('traces', 'labels')}.npy"))
-    found: list[str | Path] = [*inside] or [file for file in beside if file.exists()]
+    found: list[str | Path] = [*inside] or [each for each in beside if each.exists()]
     if len(found) > 1:
         raise InputError(f"the labels could be {' or '.join(map(str, found))}; give --labels")
     if not found:
@@ -66,53 +78,37 @@ def _default(path: Path, arrays: Arrays) -> str | Path:
     return found[0]
 
 
-def _classes(rows: Rows, name: str, column: int | None) -> NDArray[Any]:
-    if not rows.shape or 0 in rows.shape:
-        raise InputError(f"{name} holds no labels: its shape is {rows.shape}")
-    if rows.dtype.kind not in "iufb":
-        raise InputError(f"the labels in {name} must be numbers, not {rows.dtype}")
-    values = np.array(rows[:]).reshape(rows.shape[0], -1)
-    if column is not None:
-        if column >= values.shape[1]:
-            raise InputError(f"there is no {name}: its last column is {values.shape[1] - 1}")
-        values = values[:, [column]]
-    return values.ravel() if 1 in values.shape else _fixed_or_not(values, name)
+def _from_file(file: Path, column: int | None, origin: str) -> Labels:
+    if first_bytes(file) == NPY_MAGIC:
+        return _from_array(npy_rows(file, str(file)), column, origin)
+    words, lines = read_text_labels(file, column)
+    return Labels(
+        origin,
+        words.size,
+        lambda count: two_classes(words[:count], lambda at: f"{file}, line {lines[at]}"),
+    )
 
 
-def _fixed_or_not(inputs: NDArray[Any], name: str) -> NDArray[np.uint8]:
-    """Class 0 is the input that keeps coming back. Two inputs alone are the two classes."""
-    whole = np.ascontiguousarray(inputs).view(f"V{inputs[0].nbytes}").ravel()
-    _, which, counts = np.unique(whole, return_inverse=True, return_counts=True)
-    if counts.size == 1:
-        raise InputError(f"{name} is the same in every trace, so it gives no classes")
-    second, first = np.sort(counts)[-2:]
-    if counts.size > 2 and first < _FIXED_MAJORITY * second:
+def _from_array(rows: Rows, column: int | None, origin: str) -> Labels:
+    width = prod(rows.shape[1:])
+    if rows.dtype.kind not in "iufbSUO" or not rows.dtype.itemsize:
+        raise InputError(f"{rows.name} must hold numbers or words as labels, not {rows.dtype}")
+    if not 1 <= prod(rows.shape) * rows.dtype.itemsize <= MAX_LABEL_BYTES:
         raise InputError(
-            f"{name} has no fixed value: its commonest rows occur {first:,} and {second:,} times; "
-            f"if one column holds the class, choose it as in {name}[0]"
+            f"{rows.name} has shape {rows.shape}; labels may take 1 to {MAX_LABEL_BYTES:,} bytes"
         )
-    return np.asarray(which != counts.argmax(), np.uint8)
+    if column is not None and column >= width:
+        raise InputError(f"there is no {origin}: its last column is {width - 1}")
+    # MATLAB saves a vector as one row.
+    count = width if rows.shape[0] == 1 and column is None else rows.shape[0]
+    return Labels(origin, count, partial(_array_classes, rows, column, origin))
 
 
-def _text_labels(file: Path) -> NDArray[np.uint8]:
-    """One label on each line, below an optional heading, or all on one line."""
-    if first_bytes(file).startswith(PICKLE_MAGIC):
-        raise InputError(f"{file} is a pickle, which could run code and is never loaded")
-    try:
-        lines = file.read_text("utf-8-sig").lower().splitlines()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{file} is neither an .npy file nor UTF-8 text: {error}") from error
-    rows = [(at, re.findall(r'[^\s,;"]+', line)) for at, line in enumerate(lines, 1)]
-    rows = [(at, words) for at, words in rows if words]
-    if rows and rows[0][1] in (["label"], ["labels"], ["class"], ["group"]):
-        del rows[0]
-    labels = []
-    for at, words in rows:
-        if len(words) > 1 and len(rows) > 1:
-            raise InputError(f"{file}, line {at}: expected one label, found {len(words)} columns")
-        for word in words:
-            digit = re.fullmatch(r"([01])(\.0*)?(e\+?0+)?", word)
-            if not digit and word not in ("true", "false"):
-                raise InputError(f"{file}, line {at}: a label is 0 or 1, not {word[:20]!r}")
-            labels.append(int(digit[1]) if digit else word == "true")
-    return np.array(labels, np.uint8)
+def _array_classes(rows: Rows, column: int | None, origin: str, count: int) -> NDArray[np.uint8]:
+    values: NDArray[Any] = rows[:count]
+    values = values.reshape(len(values), -1)
+    if column is not None:
+        values = values[:, [column]]
+    if rows.shape[0] > 1 and values.shape[1] > 1:
+        return fixed_or_not(values, origin)
+    return two_classes(values.ravel()[:count], lambda at: f"{rows.name}, row {at:,}")

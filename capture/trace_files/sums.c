@@ -1,44 +1,97 @@
-/* Exact sums of stored samples and of their squares: all that a first-order t-test needs. */
+/* Sums of the powers of stored samples: all that a univariate t-test needs. */
 
 #include <stddef.h>
 #include <stdint.h>
 
 /* The sums of this many columns stay in the first-level cache. */
-#define STRIP        1024
+#define STRIP        256
+#define MAX_POWERS   6
 #define ROWS_AT_ONCE 4
 
-void add_rows(int64_t *sums, int64_t *squares, size_t width, const int16_t *const *rows,
-              size_t height);
+/* Each sample type and order gets a loop of its own, which the compiler vectorises. */
+#define SPECIALISED static inline __attribute__((always_inline))
 
-static const int16_t blank[STRIP];
+enum sample_type {
+    INT16,
+    FLOAT32,
+    FLOAT64
+};
 
-static void add_strip(int64_t *restrict sums, int64_t *restrict squares, size_t width,
-                      const int16_t *const rows[ROWS_AT_ONCE])
+/* sums[k][i] += (row[i] * scale[i] - origin[i])^(k + 1), for each row and each k below `powers`,
+ * which is 2, 4 or 6. `height` is a multiple of ROWS_AT_ONCE. */
+void add_powers(double *sums, size_t powers, const double *scale, const double *origin,
+                size_t width, const void *const *rows, size_t height, enum sample_type type);
+
+struct batch {
+    const double *scale;
+    const double *origin;
+    size_t width;
+    const void *const *rows;
+    size_t height;
+};
+
+SPECIALISED double centred(enum sample_type type, struct batch batch, size_t row, size_t column)
 {
-    const int16_t *a = rows[0];
-    const int16_t *b = rows[1];
-    const int16_t *c = rows[2];
-    const int16_t *d = rows[3];
-    for (size_t i = 0; i < width; i++) {
-        /* Two squares add up to at most 2^31. */
-        uint32_t first = (uint32_t)(a[i] * a[i]) + (uint32_t)(b[i] * b[i]);
-        uint32_t second = (uint32_t)(c[i] * c[i]) + (uint32_t)(d[i] * d[i]);
-        sums[i] += a[i] + b[i] + c[i] + d[i];
-        squares[i] += (int64_t)first + second;
+    const void *samples = batch.rows[row];
+    double value = 0;
+    if (type == INT16) {
+        value = ((const int16_t *)samples)[column];
+    } else if (type == FLOAT32) {
+        value = ((const float *)samples)[column];
+    } else {
+        value = ((const double *)samples)[column];
+    }
+    return (value * batch.scale[column]) - batch.origin[column];
+}
+
+SPECIALISED void add_strip(double *sums, size_t powers, enum sample_type type, struct batch batch,
+                           size_t left)
+{
+    size_t columns = batch.width - left < STRIP ? batch.width - left : STRIP;
+    double strip[MAX_POWERS][STRIP] = {{0}};
+    for (size_t top = 0; top < batch.height; top += ROWS_AT_ONCE) {
+        for (size_t i = 0; i < columns; i++) {
+#pragma GCC unroll 4
+            for (size_t row = 0; row < ROWS_AT_ONCE; row++) {
+                double x = centred(type, batch, top + row, left + i);
+                double power = x;
+#pragma GCC unroll 6
+                for (size_t k = 0; k < powers; k++) {
+                    strip[k][i] += power;
+                    power *= x;
+                }
+            }
+        }
+    }
+    for (size_t k = 0; k < powers; k++) {
+        for (size_t i = 0; i < columns; i++) {
+            sums[(k * batch.width) + left + i] += strip[k][i];
+        }
     }
 }
 
-void add_rows(int64_t *sums, int64_t *squares, size_t width, const int16_t *const *rows,
-              size_t height)
+SPECIALISED void add_strips(double *sums, size_t powers, enum sample_type type, struct batch batch)
 {
-    for (size_t left = 0; left < width; left += STRIP) {
-        size_t columns = width - left < STRIP ? width - left : STRIP;
-        for (size_t top = 0; top < height; top += ROWS_AT_ONCE) {
-            const int16_t *strips[ROWS_AT_ONCE];
-            for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
-                strips[i] = top + i < height ? rows[top + i] + left : blank;
-            }
-            add_strip(sums + left, squares + left, columns, strips);
+    for (size_t left = 0; left < batch.width; left += STRIP) {
+        if (powers == 2) {
+            add_strip(sums, 2, type, batch, left);
+        } else if (powers == 4) {
+            add_strip(sums, 4, type, batch, left);
+        } else {
+            add_strip(sums, MAX_POWERS, type, batch, left);
         }
+    }
+}
+
+void add_powers(double *sums, size_t powers, const double *scale, const double *origin,
+                size_t width, const void *const *rows, size_t height, enum sample_type type)
+{
+    struct batch batch = {scale, origin, width, rows, height};
+    if (type == INT16) {
+        add_strips(sums, powers, INT16, batch);
+    } else if (type == FLOAT32) {
+        add_strips(sums, powers, FLOAT32, batch);
+    } else {
+        add_strips(sums, powers, FLOAT64, batch);
     }
 }

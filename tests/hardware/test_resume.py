@@ -1,20 +1,18 @@
 """Emulated captures that are killed, interrupted or run out of disk."""
 
 import errno
-import fcntl
 import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 import zarr
-from zarr.storage import _local
 
 import hushsign
+from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, fill_store
 
@@ -60,7 +58,7 @@ def check_resumes(run, undisturbed, kept):
     [
         (signal.SIGKILL, "s/traces/c/*/0", 4, [512]),
         (signal.SIGKILL, "s/zarr.json", 3, [1024]),
-        (signal.SIGINT, "s/traces/c/*/0", 4, [512, 1024]),
+        (signal.SIGINT, "s/traces/c/*/0", 4, [1024]),
     ],
 )
 def test_a_signal_in_the_middle_of_a_write(run, undisturbed, number, watched, count, kept):
@@ -71,21 +69,19 @@ def test_a_signal_in_the_middle_of_a_write(run, undisturbed, number, watched, co
     check_resumes(run, undisturbed, kept)
 
 
-@pytest.mark.parametrize(("watched", "count"), [("s/traces/c/*/0", 3), ("s/zarr.json", 2)])
+@pytest.mark.parametrize(("watched", "count"), [("s/traces/c/*/*", 3), ("s/*.partial", 2)])
 def test_a_disk_that_fills_up(run, undisturbed, monkeypatch, watched, count):
-    atomic_write, seen = _local._atomic_write, []
+    write_bytes, seen = Path.write_bytes, []
 
-    @contextmanager
-    def write_until_full(path, *args, **options):
-        seen.extend([path] * path.match(watched))
-        with atomic_write(path, *args, **options) as file:
-            if len(seen) >= count:
-                file.write(b"half")
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-            yield file
+    def write_until_full(draft, content):
+        seen.extend([draft] * draft.match(watched))
+        if len(seen) >= count:
+            write_bytes(draft, b"half")
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        write_bytes(draft, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_local, "_atomic_write", write_until_full)
+        patch.setattr(Path, "write_bytes", write_until_full)
         status, _, err = run(f"capture {OPTIONS} --out s")
     assert (status, "No space left" in err, "holds 512 of 1,600 traces" in err) == (2, True, True)
     assert "1,088 traces that the capture stopped short of" in run("tvla s").out
@@ -103,14 +99,27 @@ def test_only_the_same_capture_may_resume(run):
     ]:
         err = run(f"{line} {options}").err
         assert (message in err, "--resume continues" in err) == (True, False)
-    lock = os.open("s", os.O_RDONLY)
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    assert "another capture is writing" in run(line).err
-    os.close(lock)
     zarr.open_group("s").attrs["firmware_sha256"] = "0"
     assert "firmware_sha256 was 0" in run(line).err
     zarr.open_group("s").attrs["format_version"] = 2
     assert "format version 2" in run(line).err
+
+
+def test_a_second_capture_leaves_the_store_to_the_first(run, undisturbed, monkeypatch):
+    tiles, refusals = EmulatedCampaign.tiles, []
+
+    def tiles_with_a_rival(*args):
+        for tile in tiles(*args):
+            refusals.extend(
+                run(f"capture {OPTIONS} --out s {more}").err for more in ("", "--resume")
+            )
+            yield tile
+
+    monkeypatch.setattr(EmulatedCampaign, "tiles", tiles_with_a_rival)
+    assert run(f"capture {OPTIONS} --out s").status == 0
+    assert all("already exists" in refusal for refusal in refusals[::2])
+    assert ["another capture is writing" in refusal for refusal in refusals[1::2]] == [True] * 4
+    assert np.array_equal(read_store(Path("s")).traces[:, :], undisturbed)
 
 
 def test_traces_of_zeros_are_not_taken_for_lost_ones(tmp_path):

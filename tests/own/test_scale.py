@@ -1,6 +1,7 @@
 """Large stores, and a real Dask scheduler with two worker processes on loopback."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -16,8 +17,9 @@ import hushsign
 from hushsign import recorded
 from hushsign.analysis.traces import ArrayTraces
 from hushsign.analysis.tvla.assess import assess
-from hushsign.capture import cluster
+from hushsign.capture import cluster, cluster_campaign
 from hushsign.capture.experiment import Experiment
+from hushsign.capture.rows import Rows
 from hushsign.capture.store import CHUNK_SAMPLES, Tile, read_store
 from hushsign.capture.store_writer import create_store, fill_store
 
@@ -50,7 +52,7 @@ def wide_store(tmp_path_factory):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr("hushsign.capture.trace_files.sums._BATCH_SAMPLES", 1)
+    monkeypatch.setattr("hushsign.capture.rows.BATCH_SAMPLES", 1)
     monkeypatch.setattr(recorded, "_BATCHES_PER_TASK", 1)
 
 
@@ -86,7 +88,7 @@ def address(dask):
 
 
 @pytest.mark.usefixtures("small_batches")
-def test_exact_sums_give_what_scalib_gives_for_any_threads(wide_store):
+def test_sums_give_what_scalib_gives_for_any_threads(wide_store):
     store, window = read_store(wide_store), range(3, CHUNK_SAMPLES + 1001)
     expected = assess(ArrayTraces(store.traces, store.labels), window=window)
     one, three = (hushsign.tvla(wide_store, window=window, workers=n) for n in (1, 3))
@@ -145,11 +147,26 @@ def test_a_relative_path_reaches_workers_in_another_folder(run, address):
     )
 
 
+def differing_rows(folder, their_name):
+    """Reads one file in this process, and another on the workers."""
+    np.save(folder / "ours.npy", np.zeros((2, 2)))
+    np.save(folder / "other.npy", np.eye(2))
+    client = os.getpid()
+
+    def read(index):
+        return np.load(folder / ("ours.npy" if os.getpid() == client else their_name))[index]
+
+    return Rows("traces", (2, 2), np.dtype(float), read)
+
+
 def test_workers_with_other_firmware_release_or_files_are_refused(monkeypatch, address, tmp_path):
     with cluster.open_cluster(address) as workers:
-        with pytest.raises(hushsign.HushsignError, match="cannot see"):
-            workers.require_file(tmp_path / "absent")
-        campaign = cluster.ClusterCampaign(Experiment("sec-and", 3000, "zero", LEAKY), workers)
+        for their_name in ("absent.npy", "other.npy"):
+            with pytest.raises(hushsign.HushsignError, match="does not see the same"):
+                workers.require_same_rows(differing_rows(tmp_path, their_name))
+        campaign = cluster_campaign.ClusterCampaign(
+            Experiment("sec-and", 3000, "zero", LEAKY), workers
+        )
         campaign._recipe = (campaign._recipe[0], b"other firmware")
         with pytest.raises(hushsign.HushsignError, match="built other firmware"):
             assess(campaign)
@@ -161,7 +178,7 @@ def test_workers_with_other_firmware_release_or_files_are_refused(monkeypatch, a
 def test_a_campaign_survives_a_worker_killed_with_its_tasks(monkeypatch, dask, address):
     """Last of the tests that use the cluster, since it leaves one worker."""
     client, workers = dask
-    merge, lost = cluster.PowerSums.merge, []
+    merge, lost = cluster_campaign.PowerSums.merge, []
 
     def kill_then_merge(total, sums):
         if not lost:
@@ -175,7 +192,7 @@ def test_a_campaign_survives_a_worker_killed_with_its_tasks(monkeypatch, dask, a
         return len(worker.processing) + len(worker.has_what)
 
     expected = hushsign.tvla("sec-and", LEAKY, traces=20_000)
-    monkeypatch.setattr(cluster.PowerSums, "merge", kill_then_merge)
+    monkeypatch.setattr(cluster_campaign.PowerSums, "merge", kill_then_merge)
     report = hushsign.tvla("sec-and", LEAKY, traces=20_000, scheduler=address)
     assert outcome(report) == outcome(expected)
     assert (lost[0] > 0, len(client.nthreads())) == (True, 1)
@@ -183,7 +200,8 @@ def test_a_campaign_survives_a_worker_killed_with_its_tasks(monkeypatch, dask, a
 
 def test_a_missing_dask_scheduler_or_worker_is_named(run, monkeypatch):
     monkeypatch.setattr(cluster, "WAIT_SECONDS", 1)
-    assert "address is empty" in run("tvla sec-and --scheduler", "").err
+    for incomplete in ("", "127.0.0.1", "tcp://127.0.0.1:port"):
+        assert "such as tcp://HOST:PORT" in run("tvla sec-and --scheduler", incomplete).err
     with socket.socket() as unserved:
         unserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unserved.getsockname()[1]}"

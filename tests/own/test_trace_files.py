@@ -1,82 +1,34 @@
 """Other tools' files, made with those tools' libraries, against SciPy."""
 
+import json
 import pickle
 from pathlib import Path
+from unittest.mock import Mock
 
-import chipwhisperer
 import h5py
 import numpy as np
 import pytest
 import trsfile
-from scipy.stats import ttest_ind, ttest_ind_from_stats
-from trsfile.parametermap import TraceParameterMap
-from trsfile.traceparameter import ByteArrayParameter, IntegerArrayParameter
+import zarr
+from own.samples import (
+    ROWS,
+    assert_like_scipy,
+    assert_refused,
+    save_cwp,
+    save_ets,
+    save_npy,
+    save_npz,
+    save_trs,
+    save_zarr,
+)
+from scipy.stats import ttest_ind
 
 import hushsign
+from hushsign.analysis.traces import ArrayTraces
+from hushsign.analysis.tvla.assess import assess
 from hushsign.capture.trace_files import open_recording
 
-ROWS, SAMPLES, LEAKY = 403, 24, 7
-
 pytestmark = pytest.mark.usefixtures("run")
-
-
-@pytest.fixture
-def labels():
-    return np.random.default_rng(1).integers(0, 2, ROWS)
-
-
-@pytest.fixture
-def traces(labels):
-    values = np.random.default_rng(2).normal(60, 10, (ROWS, SAMPLES))
-    values[:, LEAKY] += 15 * labels
-    return values
-
-
-@pytest.fixture
-def plaintexts(labels):
-    return np.random.default_rng(3).integers(0, 256, (ROWS, 16), np.uint8) * labels[:, None]
-
-
-def assert_like_scipy(report, traces, labels):
-    classes = [traces[labels == label].astype(np.float64) for label in (0, 1)]
-    moments = [value for rows in classes for value in (rows.mean(0), rows.std(0), len(rows))]
-    expected = ttest_ind_from_stats(*moments, equal_var=False).statistic
-    assert report.curves[0].envelope == pytest.approx(np.abs(expected), rel=1e-9, abs=1e-9)
-    assert [leak.samples for leak in report.leaks] == [(LEAKY,)]
-
-
-def save_npy(name, traces, labels):
-    np.save(name, traces)
-    np.save(Path(name).with_suffix(".labels.npy"), labels)
-
-
-def save_npz(name, traces, labels):
-    np.savez_compressed(name, traces=traces, labels=labels, notes=np.array([{}]))
-
-
-def save_ets(name, traces, labels):
-    with h5py.File(name, "w") as file:
-        file.create_dataset("traces", data=traces, compression="gzip")
-        file["metadata/label"] = labels[:, None].astype(np.uint8)
-
-
-def save_trs(name, traces, labels):
-    (coding,) = (each for each in trsfile.SampleCoding if each.format == traces.dtype)
-    with trsfile.trs_open(name, "w") as trace_set:
-        for row, label in zip(traces, labels.tolist(), strict=True):
-            parameters = TraceParameterMap()
-            parameters["INPUT"] = ByteArrayParameter([9, label, 9])
-            parameters["Label"] = IntegerArrayParameter([label])
-            trace_set.append(trsfile.Trace(coding, row, parameters, title="a trace"))
-
-
-def save_cwp(name, traces, plaintexts):
-    project = chipwhisperer.create_project(name)
-    project.traces.seg_len, project.traces.seg_ind_max = 150, 149
-    for row, text in zip(traces, plaintexts, strict=True):
-        project.traces.append(chipwhisperer.Trace(row, bytearray(text.tolist()), None, None))
-    project.save()
-
 
 SAVERS = {"a b.npy": save_npy, "a b.npz": save_npz, "a b.ets": save_ets, "a b.trs": save_trs}
 TRS_TYPES = ("i1", "i2", "i4", "f4")
@@ -116,6 +68,14 @@ def test_a_chipwhisperer_project_is_cut_to_its_traces(traces, labels, plaintexts
     text = index.read_text().replace("enabled0 = True", "enabled0 = False")
     index.write_text(text.replace("/", "\\"), newline="\r\n")
     assert_like_scipy(hushsign.tvla(index, labels="textin"), traces[150:], labels[150:])
+    index.write_text(text.replace("enabled1 = True", "enabled1 = true"))
+    assert_like_scipy(hushsign.tvla(index, labels="textin"), traces[150:], labels[150:])
+    np.save(segments[-1], np.load(segments[-1]).astype("i2"))
+    with pytest.raises(hushsign.HushsignError, match="int16 rows"):
+        hushsign.tvla(index, labels="textin")
+    segments[-1].unlink()
+    with pytest.raises(hushsign.HushsignError, match="does not exist"):
+        hushsign.tvla(index, labels="textin")
 
 
 def test_labels_come_from_a_column_or_any_named_array(traces, labels, plaintexts):
@@ -128,19 +88,101 @@ def test_labels_come_from_a_column_or_any_named_array(traces, labels, plaintexts
 
 
 @pytest.mark.parametrize(
-    ("heading", "words", "separator"),
+    "layout", [{"version": 2}, {"version": 2, "order": "F"}, {}, {"shards": (400, 24)}]
+)
+def test_a_zarr_group_is_read_whole_or_not_at_all(run, layout, traces, labels):
+    save_zarr("z", np.pad(traces, ((0, 900), (0, 0))), np.pad(labels, (0, 900)), **layout)
+    Path("z/traces/.DS_Store").touch()
+    assert_like_scipy(hushsign.tvla("z"), traces, labels)
+    next(Path("z/traces").glob("0.1" if layout.get("version") else "c/0/0")).unlink()
+    assert_refused(run("tvla z"), "a chunk of row 0 is missing")
+
+
+def test_an_hdf5_dataset_with_a_hole_is_refused(run, traces, labels):
+    with h5py.File("t.h5", "w") as file:
+        file["labels"] = labels
+        dataset = file.create_dataset("traces", traces.shape, "f8", chunks=(100, 12))
+        dataset[:, :12], dataset[:100], dataset[200:] = traces[:, :12], traces[:100], traces[200:]
+    assert_refused(run("tvla t.h5"), "a chunk of row 100 is missing")
+
+
+def test_an_hdf5_file_cannot_reach_into_other_files(run, traces, labels):
+    save_ets("other.h5", traces, labels)
+    traces.tofile("raw")
+    joined = h5py.VirtualLayout(traces.shape, "f8")
+    joined[:] = h5py.VirtualSource("other.h5", "traces", traces.shape)
+    with h5py.File("t.h5", "w") as file:
+        file.update({"labels": labels, "far": h5py.ExternalLink("other.h5", "/")})
+        file["traces"] = h5py.ExternalLink("other.h5", "traces")
+        file["soft"] = h5py.SoftLink("/far/traces")
+        file.create_dataset("raw", traces.shape, "f8", external=[("raw", 0, traces.nbytes)])
+        file.create_virtual_dataset("joined", joined)
+    assert_refused(run("tvla t.h5"), "is a link, and none is followed; name traces in other.h5")
+    assert_refused(run("tvla t.h5 --dataset soft"), "is a link")
+    assert_refused(run("tvla t.h5 --dataset far/traces"), "no array named")
+    for name in ("raw", "joined"):
+        assert_refused(run("export t.h5 --out t.npy --dataset", name), "in other files")
+
+
+@pytest.mark.parametrize(
+    ("shape", "chunk", "message"),
     [
-        ("", "0 1", "\n"),
-        ('\ufeff"Label"\r\n', "FALSE TRUE", ";\r\n\r\n"),
-        ("", "0E+00 1.000000000000000000e+00", "\n"),
-        ("", "0 1", ", "),
+        ((10**7, 10**6), (1, 10**6), "zero or NaN"),
+        ((10**15, 10), (1, 10), "the limit is"),
+        ((10, 10**15), (1, 10), "the limit is"),
+        ((10**6, 10**6), (1500, 10**6), "has chunks of shape"),
     ],
 )
-def test_labels_as_people_save_text(heading, words, separator, traces, labels):
-    np.save("t.npy", traces)
-    text = heading + separator.join(words.split()[label] for label in labels)
-    Path("t.labels.csv").write_bytes(text.encode())
-    assert_like_scipy(hushsign.tvla("t.npy"), traces, labels)
+def test_an_enormous_shape_with_nothing_behind_it_is_refused(run, labels, shape, chunk, message):
+    with h5py.File("t.h5", "w") as file:
+        file.create_dataset("traces", shape, "i2", chunks=chunk)
+        file["labels"] = labels
+    save_zarr("z", np.ones((1, 1)), labels)
+    zarr.create_array("z/traces", shape=shape, chunks=chunk, dtype="i2", overwrite=True)
+    with Path("t.npy").open("wb") as stream:
+        header = {"descr": "<i2", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(stream, header)
+    for name, cause in (("t.h5", message), ("z", message), ("t.npy", "truncated")):
+        assert_refused(run("tvla", name), cause)
+
+
+def test_arrays_saved_in_turn_to_one_file_are_not_taken_for_the_first(run, traces, labels):
+    for name, values in (("traces.npy", traces), ("labels.npy", labels)):
+        with Path(name).open("wb") as stream:
+            np.save(stream, values[:200])
+            np.save(stream, values[200:])
+    assert_refused(run("tvla traces.npy"), "bytes after its array")
+
+
+@pytest.mark.parametrize("options", ["", "--window 7:8", "--order 2 --multivariate"])
+def test_failed_captures_among_the_traces_cannot_hide_a_leak(run, options, traces, labels):
+    traces += 5000
+    traces[[20, 90, 200]] = 0
+    save_npy("t.npy", traces, labels)
+    assert_refused(run(f"tvla t.npy {options}"), "row 20 of t.npy is all zeros")
+
+
+def test_rows_of_zeros_count_where_a_simulation_can_give_them(traces, labels):
+    labels[-1] = 1
+    save_npy("zero class.npy", traces * labels[:, None], labels)
+    assert len(hushsign.tvla("zero class.npy").leaks) == traces.shape[1]
+    traces[20] = 0
+    save_npy("short.npy", traces[:, :10], labels)
+    assert_like_scipy(hushsign.tvla("short.npy"), traces[:, :10], labels)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e12)])
+def test_neither_unit_nor_offset_changes_t_at_any_order(scale, offset, traces, labels):
+    traces = traces.round()
+    traces[:20, 0], traces[:, 1] = 0, 0.1
+    expected = assess(ArrayTraces(traces.astype("i2"), labels), order=3)
+    save_npy("t.npy", traces * scale + offset, labels)
+    report = hushsign.tvla("t.npy", order=3)
+    assert report.constant_samples == 1
+    for curve, scalib in zip(report.curves[:2], expected.curves, strict=False):
+        assert curve.envelope == pytest.approx(scalib.envelope, abs=1e-6)
+    in_memory = assess(ArrayTraces(traces, labels), order=3)
+    assert report.curves[2].envelope == pytest.approx(in_memory.curves[2].envelope, abs=1e-6)
 
 
 @pytest.mark.parametrize("blank", [0, np.nan])
@@ -153,8 +195,11 @@ def test_padding_rows_are_left_out_and_reported(blank, padded_labels, traces, la
     assert "300 padding rows" in str(report)
 
 
-def test_nan_never_passes_for_no_leak(run, traces, labels):
-    traces[5, 2] = np.nan
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [5, 300, slice(None)])
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_nan_never_passes_for_no_leak(run, rows, value, traces, labels):
+    traces[rows, 2] = value
     save_npy("t.npy", traces, labels)
     status, out, _ = run("tvla t.npy")
     assert (status, "1 samples that hold NaN" in out) == (1, True)
@@ -209,19 +254,31 @@ def test_nothing_is_unpickled(run, traces, labels, plaintexts):
     assert not Path("unpickled").exists()
 
 
+def test_zarrs_pickle_codec_is_never_reached(run, monkeypatch, traces, labels):
+    """Zarr refuses the codec for numbers, but not behind the one for strings."""
+    save_zarr("z", traces, labels, version=2)
+    description = Path("z/labels/.zarray")
+    codecs = {"filters": [{"id": "vlen-utf8"}], "compressor": {"id": "pickle"}}
+    layout = json.loads(description.read_text()) | codecs | {"dtype": "|O", "fill_value": ""}
+    description.write_text(json.dumps(layout))
+    decode = Mock(side_effect=LookupError)
+    monkeypatch.setattr("numcodecs.Pickle.decode", decode)
+    assert_refused(run("tvla z"), "needs the codec pickle")
+    assert not decode.called
+    with pytest.raises(LookupError):
+        zarr.open_array("z/labels")[:]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("t.npz --labels short", "403 traces, but 400 labels"),
         ("t.npz --labels long", "403 traces, but 806 labels"),
         ("t.npz --dataset turned", "must be rows"),
-        ("t.npz --labels zeros", "no trace has label 1"),
-        ("t.npz --labels twos", "must be 0 or 1, found 2"),
         ("t.npz --labels traces", "has no fixed value"),
         ("t.npz --labels traces[24]", "last column is 23"),
         ("t.npz --labels other", "which has: traces, labels"),
-        ("t.npz --labels words.txt", "line 2: a label is 0 or 1, not 'fixed'"),
-        ("t.npz --labels table.csv", "line 1: expected one label, found 2"),
+        ("t.npz --labels /dev/zero", "not a regular file"),
         ("t.npz --dataset other", "no array named other"),
         ("t.npz --dataset labels", "must have shape (traces, samples)"),
         ("t.npz --dataset complex", "integers or floats"),
@@ -234,21 +291,18 @@ def test_nothing_is_unpickled(run, traces, labels, plaintexts):
 )
 def test_mistakes_get_one_line_that_names_the_cause(run, traces, labels, line, message):
     wrong = {"short": labels[:400], "long": np.tile(labels, 2), "turned": traces.T}
-    wrong |= {"zeros": 0 * labels, "twos": 2 * labels, "complex": 1j * traces, "blank": 0 * traces}
+    wrong |= {"complex": 1j * traces, "blank": 0 * traces}
     np.savez("t.npz", traces=traces, labels=labels, **wrong)
     np.save("bare.npy", traces)
     save_npy("twice.npy", traces, labels)
-    texts = {"words.txt": "0\nfixed", "table.csv": "0,1\n1,0", "twice.labels.txt": "0"}
-    for name, text in (texts | {"text.cwp": "traces"}).items():
-        Path(name).write_text(text)
-    status, out, err = run(f"tvla {line}")
-    assert (status, out, err.count("\n")) == (2, "", 1)
-    assert message in err
+    Path("twice.labels.txt").write_text("0")
+    Path("text.cwp").write_text("traces")
+    assert_refused(run(f"tvla {line}"), message)
 
 
 @pytest.mark.parametrize("dtype", ["u1", ">i2", "i8", "f2", "f8"])
 def test_exports_open_in_numpy_and_trsfile(run, monkeypatch, dtype, traces, labels):
-    monkeypatch.setattr("hushsign.capture.trace_files.sums._BATCH_SAMPLES", 1000)
+    monkeypatch.setattr("hushsign.capture.rows.BATCH_SAMPLES", 1000)
     traces = traces.astype("f4").astype(dtype)
     save_ets("t.ets", traces, labels)
     assert run("export t.ets --window 2:20 --out", "a b.npy").status == 0
@@ -266,9 +320,13 @@ def test_exports_open_in_numpy_and_trsfile(run, monkeypatch, dtype, traces, labe
 def test_an_export_changes_no_sample_and_no_file(run, traces, labels):
     save_npy("t.npy", traces, labels)
     Path("taken.labels.npy").touch()
+    Path("folder.npy").mkdir()
+    np.savez("t.npz", traces=traces)
     before = sorted(Path().iterdir())
     assert "changes some of them" in run("export t.npy --out t.trs").err
     assert "already exists" in run("export t.npy --out taken.npy").err
     assert "same file" in run("export t.npy --out t.npy --force").err
+    assert "same file" in run("export t.npz --out t.npy --force").err
+    assert "not a regular file" in run("export t.npy --out folder.npy --force").err
     assert ".npy or .trs" in run("export t.npy --out t.csv").err
     assert sorted(Path().iterdir()) == before

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pytest
 import zarr
+from own.samples import assert_refused
 
 import hushsign
 from hushsign.capture.store import read_store
@@ -61,15 +62,48 @@ def test_capture_never_overwrites_and_refuses_what_the_disk_cannot_hold(run, mon
     assert [path.name for path in Path().iterdir()] == ["taken"]
 
 
-def test_a_damaged_or_newer_store_is_refused(run):
-    run("capture sec-and --traces 600 --out store")
-    chunk = Path("store/traces/c/1/0")
-    chunk.write_bytes(b"junk")
-    assert "damaged" in run("tvla store").err
-    chunk.unlink()
-    assert "chunks of traces are missing" in run("tvla store").err
-    zarr.open_group("store").attrs["format_version"] = 2
-    assert "format version 2" in run("tvla store").err
+@pytest.fixture(scope="module")
+def sound_store(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sound") / "store"
+    hushsign.capture_traces("sec-and", path, hushsign.Config(control="no-masks"), traces=600)
+    return path
+
+
+@pytest.mark.parametrize(
+    "name", ["zarr.json", "traces/zarr.json", "traces/c/1/0", "labels/c/0", "sites/c/0"]
+)
+def test_a_store_with_a_lost_or_damaged_file_is_refused(run, sound_store, name):
+    file = shutil.copytree(sound_store, Path("store")) / name
+    content, middle = file.read_bytes(), file.stat().st_size // 2
+    flipped = content[:middle] + bytes([content[middle] ^ 0x80]) + content[middle + 1 :]
+    for damaged in (b"", bytes(len(content)), content[:middle], flipped):
+        file.write_bytes(damaged)
+        assert_refused(run("tvla store"), "store")
+    file.unlink()
+    assert_refused(run("tvla store"), "store")
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"format_version": 2}, "format version 2"),
+        ({"captured": 0}, "holds no traces yet"),
+        *(({"captured": count}, "is damaged") for count in (-1, 601, 1.5, "600", None)),
+        ({"not_covered": 5}, "the attributes"),
+    ],
+)
+def test_a_store_from_a_newer_release_or_an_editor_is_refused(
+    run, sound_store, attributes, message
+):
+    zarr.open_group(shutil.copytree(sound_store, "store")).update_attributes(attributes)
+    assert_refused(run("tvla store"), message)
+
+
+def test_an_uncommitted_chunk_cannot_stand_in_for_a_lost_one(run, sound_store):
+    zarr.open_group(shutil.copytree(sound_store, "store")).attrs["captured"] = 512
+    assert "88 traces that the capture stopped short of" in run("tvla store").out
+    Path("store/traces/c/0/0").unlink()
+    assert_refused(run("tvla store"), "a chunk of row 0 is missing")
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed, save_hdf5])
@@ -112,6 +146,4 @@ def test_mistakes_get_one_line_that_names_the_cause(run, arrays, line, message):
     np.savez("unnamed.npz", x=arrays["traces"])
     np.savez("pickled.npz", traces=arrays["traces"].astype(object), labels=arrays["labels"])
     Path("text.npz").write_text("traces")
-    status, out, err = run(line)
-    assert (status, out, err.count("\n")) == (2, "", 1)
-    assert message in err
+    assert_refused(run(line), message)

@@ -1,0 +1,77 @@
+"""ChipWhisperer projects. That library's reader would unpickle, so this follows the index."""
+
+import configparser
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hushsign.capture.errors import InputError
+from hushsign.capture.rows import Index, Rows, reading
+from hushsign.capture.trace_files.npy import first_bytes, npy_rows
+
+_ARRAYS = ("traces", "textin", "textout", "keylist")
+_MAX_INDEX_BYTES = 1 << 24
+
+Segment = tuple[Path, int]
+"""The start of its files' names, and how many of their rows were captured."""
+
+
+def cwp_arrays(path: Path) -> dict[str, Callable[[], Rows]]:
+    segments: list[Segment] = []
+    with reading(f"{path} as a ChipWhisperer project"):
+        index = _section(path, "Trace Management")
+        for key, value in index.items():
+            number = re.fullmatch(r"tracefile(\d+)", key)
+            if number and index.getboolean(f"enabled{number[1]}", fallback=True):
+                description = path.parent / value.strip('"').replace("\\", "/")
+                segment = _section(description, "Trace Config")
+                if count := int(segment["numTraces"]):
+                    segments.append((description.parent / segment["prefix"].strip('"'), count))
+    if not segments:
+        raise InputError(f"{path} has no enabled traces")
+    # Traces that count twice would inflate t, and repeat any chance peak in both halves.
+    if len({prefix.resolve() for prefix, _ in segments}) < len(segments):
+        raise InputError(f"{path} lists one segment twice; disable one of the two")
+    return {name: partial(_join, path, segments, name) for name in _ARRAYS}
+
+
+def _section(path: Path, name: str) -> configparser.SectionProxy:
+    first_bytes(path)
+    if path.stat().st_size > _MAX_INDEX_BYTES:
+        raise ValueError(f"{path} has more than {_MAX_INDEX_BYTES:,} bytes")
+    parser = configparser.RawConfigParser()
+    parser.read(path, "utf-8-sig")
+    if name not in parser:
+        raise ValueError(f"{path} has no section [{name}]")
+    return parser[name]
+
+
+def _join(path: Path, segments: Sequence[Segment], name: str) -> Rows:
+    parts: list[Rows] = []
+    for prefix, count in segments:
+        file = Path(f"{prefix}{name}.npy")
+        part = npy_rows(file, str(file))
+        if not 0 < count <= part.shape[0]:
+            raise InputError(f"{file} has {part.shape[0]:,} rows, but {path} lists {count:,}")
+        parts.append(part.first(count))
+        if _row_type(part) != _row_type(parts[0]):
+            raise InputError(f"{file} has {_row_type(part)}, but the first {_row_type(parts[0])}")
+    shape = (sum(count for _, count in segments), *parts[0].shape[1:])
+    return Rows(f"{name} in {path}", shape, parts[0].dtype, partial(_read_joined, parts))
+
+
+def _row_type(part: Rows) -> str:
+    return f"{part.dtype} rows of shape {part.shape[1:]}"
+
+
+def _read_joined(parts: Sequence[Rows], index: Index) -> Any:
+    start, stop, pieces = index[0].start, index[0].stop, []
+    for part in parts:
+        if start < part.shape[0] and stop > 0:
+            pieces.append(part[slice(max(start, 0), stop), *index[1:]])
+        start, stop = start - part.shape[0], stop - part.shape[0]
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

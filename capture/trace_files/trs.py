@@ -1,0 +1,90 @@
+"""Riscure's .trs trace sets: each trace is a title, its parameters and its samples."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trsfile
+from numpy.typing import NDArray
+from trsfile import Header, SampleCoding
+from trsfile.engine.trs import TrsEngine
+from trsfile.parametermap import TraceParameterMap
+from trsfile.traceparameter import ByteArrayParameter
+
+from hushsign.capture.errors import InputError
+from hushsign.capture.rows import Rows, reading
+from hushsign.capture.trace_files.npy import mapped_rows
+
+_LABEL_PARAMETER = "LABEL"
+_PARAMETER_TYPES = {
+    "BYTE": "u1",
+    "SHORT": "i2",
+    "INT": "i4",
+    "LONG": "i8",
+    "FLOAT": "f4",
+    "DOUBLE": "f8",
+    "STRING": "u1",
+    "BOOL": "u1",
+}
+
+
+def trs_arrays(path: Path) -> dict[str, Callable[[], Rows]]:
+    """trsfile reads the header, and checks the file's length against it."""
+    with reading(f"{path}, a truncated or damaged .trs file"):
+        engine = TrsEngine(path, "r", ignore_unknown_tags=True)
+        engine.close()
+    header = engine.headers
+    data_start, data_bytes = header.get(Header.TITLE_SPACE, 0), header.get(Header.LENGTH_DATA, 0)
+    fields = {"data": (data_start, data_bytes, "u1")} if data_bytes else {}
+    for name, item in header.get(Header.TRACE_PARAMETER_DEFINITIONS, {}).items():
+        fields[name] = (
+            data_start + item.offset,
+            item.length,
+            _PARAMETER_TYPES[item.param_type.name],
+        )
+    samples, coding = header[Header.NUMBER_SAMPLES], header[Header.SAMPLE_CODING]
+    fields["traces"] = (data_start + data_bytes, samples, coding.format)
+
+    def open_field(name: str) -> Rows:
+        offset, length, code = fields[name]
+        dtype = np.dtype(code).newbyteorder("<")
+        if min(offset, length) < 0 or offset + length * dtype.itemsize > engine.trace_length:
+            raise InputError(f"{path} is a damaged .trs file: {name} lies outside its trace")
+        shape, strides = (engine.length(), length), (engine.trace_length, dtype.itemsize)
+        start = engine.traceblock_offset + offset
+        return mapped_rows(f"{name} in {path}", path, start, shape, dtype, strides)
+
+    return {name: partial(open_field, name) for name in fields}
+
+
+def trs_coding(dtype: np.dtype[Any]) -> Any:
+    """The narrowest coding that holds every value of `dtype`, or else the widest of its kind."""
+    codings = [coding for coding in SampleCoding if coding.is_float == (dtype.kind == "f")]
+    return next((coding for coding in codings if np.can_cast(dtype, coding.format)), codings[-1])
+
+
+def write_trs(
+    path: Path, labels: NDArray[np.uint8], coding: Any, batches: Iterable[NDArray[Any]]
+) -> None:
+    """Each trace gets its class as a one-byte parameter. No sample is ever rounded."""
+    parameters = [TraceParameterMap(), TraceParameterMap()]
+    for label, parameter in enumerate(parameters):
+        parameter[_LABEL_PARAMETER] = ByteArrayParameter([label])
+    with trsfile.trs_open(path, "w", headers={Header.TITLE_SPACE: 0}) as trace_set:
+        for batch in batches:
+            with np.errstate(over="ignore"):
+                coded = np.ascontiguousarray(batch, coding.format)
+            if coded.dtype != batch.dtype and not np.array_equal(coded, batch, equal_nan=True):
+                raise InputError(
+                    f".trs would store these {batch.dtype} samples as {coding.format}, which "
+                    "changes some of them; export to .npy"
+                )
+            classes = labels[len(trace_set) :][: len(coded)].tolist()
+            trace_set.extend(
+                [
+                    trsfile.Trace(coding, row, parameters[label], title="")
+                    for row, label in zip(coded, classes, strict=True)
+                ]
+            )
