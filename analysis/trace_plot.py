@@ -1,7 +1,6 @@
 """Plots of one trace with its phases, and of the SNR along a trace."""
 
-from collections.abc import Mapping
-from os import PathLike
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
+from hushsign.analysis.envelope import Envelope, envelope
 from hushsign.analysis.plot import DARK, LIGHT, RED, InlineFigure
-from hushsign.analysis.trace import Trace, envelope
 from hushsign.analysis.tvla.threshold import threshold
 
 _TRACE_INCHES, _PHASE_INCHES = 2.6, 0.2
 
 
-def plot_trace(trace: Trace, window: range | None, path: str | PathLike[str] | None) -> Figure:
+def plot_trace(
+    title: str, unit: str, columns: Envelope, phases: Iterable[tuple[str, range]]
+) -> InlineFigure:
     """The range and mean of the samples behind each column, below a row for each phase."""
-    edges, low, mean, high = envelope(trace.samples, window)
+    edges, low, mean, high = columns
     rows: dict[str, list[tuple[int, int]]] = {}
-    for name, samples in trace.phases:
+    for name, samples in phases:
         if samples.start < edges[-1] and samples.stop > edges[0]:
             rows.setdefault(name, []).append((samples.start, len(samples)))
     heights = [_PHASE_INCHES * len(rows)] * bool(rows) + [_TRACE_INCHES]
@@ -37,10 +38,10 @@ def plot_trace(trace: Trace, window: range | None, path: str | PathLike[str] | N
     label = "their mean" if step > 1 else "each sample"
     axes.stairs(mean, edges, baseline=None, color=DARK, linewidth=0.8, label=label)
     axes.use_sticky_edges = False
-    _finish(axes, edges, trace.unit)
-    panels[0].set_title(trace.title, loc="left", fontsize=10, parse_math=False)
+    _finish(axes, edges, unit)
+    panels[0].set_title(title, loc="left", fontsize=10, parse_math=False)
     figure.legend(loc="outside lower right", ncols=2, fontsize=8, frameon=False)
-    return figure.saved(path)
+    return figure
 
 
 def plot_snr(curves: Mapping[str, NDArray[Any]], traces: int) -> Figure:

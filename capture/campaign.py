@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from hushsign.capture.build import build_fitting_firmware
-from hushsign.capture.direct import locate_shares, rng_output, split_shares
+from hushsign.capture.direct_nonces import locate_shares, rng_output, split_shares
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.experiment import Experiment
@@ -211,7 +211,7 @@ class NoisyTraces:
 
     def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
         # Some tests need more passes than one.
-        self.bar.total = max(self.bar.total, self.bar.n + self.labels.size * len(window))
+        self.bar.total = max(self.bar.total or 0, self.bar.n + self.labels.size * len(window))
         for tile in self.campaign.tiles(window, self.noise):
             yield tile.values
             self.bar.update(tile.values.size)

@@ -8,6 +8,7 @@ import numpy as np
 from hushsign.capture.campaign import INPUT, EmulatedCampaign
 from hushsign.capture.leakage import Violation
 from hushsign.capture.operations.fields import Drawn, Public
+from hushsign.capture.operations.oracles import to_bytes
 from hushsign.capture.operations.signer import sign_attempts
 from hushsign.capture.operations.transcript import (
     Opened,
@@ -17,7 +18,6 @@ from hushsign.capture.operations.transcript import (
     keygen_transcript,
     sign_transcript,
 )
-from hushsign.capture.oracles import to_bytes
 from hushsign.capture.parameters import PARAMETERS
 
 

@@ -15,10 +15,9 @@ from hushsign.cli.experiment_options import (
     add_file_options,
     experiment_from,
 )
+from hushsign.cli.plots import FORMATS, plot_path, write_plot
 from hushsign.cli.status import Exit, report
-from hushsign.files import check_distinct, check_output, output_file
-
-_PLOT_FORMATS = ("png", "svg", "pdf")
+from hushsign.files import check_distinct, check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--order", type=options.integer(1, 3), default=1, metavar="K", help="test orders 1 to K"
     )
     parser.add_argument(
-        "--multivariate", action="store_true", help="also test every combination of K samples"
+        "--multivariate", action="store_true", help="also test every combination of 2 to K samples"
     )
     parser.add_argument(
-        "--plot", type=Path, metavar="FILE", help="draw |t| in a .png, .svg or .pdf file"
+        "--plot", type=plot_path, metavar="FILE", help=f"draw |t| in a {FORMATS} file"
     )
     parser.add_argument(
         "--report",
@@ -45,9 +44,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     if args.plot:
-        plot_format = args.plot.suffix[1:].lower()
-        if plot_format not in _PLOT_FORMATS:
-            raise InputError(f"{args.plot}: a plot's name must end in .png, .svg or .pdf")
         check_distinct({"--plot": args.plot, "the traces": Path(args.source)})
         check_output(args.plot, overwrite=args.force)
     if args.report:
@@ -67,8 +63,7 @@ def run(args: argparse.Namespace) -> Exit:
         **given,
     )
     if args.plot:
-        with output_file(args.plot, overwrite=args.force) as image:
-            result.plot().savefig(image, format=plot_format)
+        write_plot(result.plot(), args.plot, overwrite=args.force)
     if args.report:
         hushsign.write_report(result, args.report, overwrite=args.force)
     report(args, str(result), result.to_dict())  # last, so that a closed pipe loses no file

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 import hushsign
 from hushsign.analysis.cycles.measurement import STEPS, TOTALS
 from hushsign.analysis.cycles.plot import plot_cycles
-from hushsign.analysis.tvla.plot import plot_reports
+from hushsign.analysis.tvla.report import plot_reports
 from hushsign.files import output_file
 
 MESSAGE = Path("README.md")

@@ -1,31 +1,34 @@
 """Plots of |t| against the sample index."""
 
 from collections.abc import Sequence
-from os import PathLike
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, StrMethodFormatter
 
 from hushsign.analysis.plot import DARK, LIGHT, RED, InlineFigure
-from hushsign.analysis.tvla.report import Curve, Report
+from hushsign.analysis.tvla.curve import Curve
 
 _DPI = 130
 _LINEAR_UP_TO = 10
 
 
-def plot_reports(reports: Sequence[Report], path: str | PathLike[str] | None = None) -> Figure:
-    """One panel for each kind of test in each report; written to `path` if one is given."""
-    panels = [(report, curve) for report in reports for curve in report.curves]
-    figure = InlineFigure(figsize=(10, 0.4 + 2.6 * len(panels)), dpi=_DPI, layout="constrained")
-    for index, (report, curve) in enumerate(panels):
-        _draw(figure.add_subplot(len(panels), 1, index + 1), report, curve)
-    return figure.saved(path)
+def plot_curves(sections: Sequence[tuple[str, Sequence[Curve]]]) -> InlineFigure:
+    """Each section is a heading, above a panel for each of its curves."""
+    count = sum(len(curves) for _, curves in sections)
+    height = 0.6 * len(sections) + 2.3 * count
+    figure = InlineFigure(figsize=(10, height), dpi=_DPI, layout="constrained")
+    panels = iter(figure.subplots(count, squeeze=False)[:, 0])
+    for heading, curves in sections:
+        for curve, axes in zip(curves, panels, strict=False):
+            _draw(axes, curve)
+            if curve is curves[0]:
+                axes.set_title(heading, loc="left", fontsize=10, parse_math=False)
+    return figure
 
 
-def _draw(axes: Axes, report: Report, curve: Curve) -> None:
-    limit, window = report.threshold.peak, report.window
+def _draw(axes: Axes, curve: Curve) -> None:
+    limit, window = curve.threshold, curve.window
     infinite = np.isinf(curve.envelope)
     top = 1.5 * max(limit, curve.envelope[~infinite].max(initial=0))
     heights = np.where(infinite, top, curve.envelope)
@@ -52,16 +55,5 @@ def _draw(axes: Axes, report: Report, curve: Curve) -> None:
     axes.set(ylim=(0, 1.15 * top), xlabel="sample", ylabel=f"|t|, {curve.name}")
     if window.stop >= 100_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    title = f"{report.title}, {sum(report.class_sizes):,} traces: {_verdict(report, curve)}"
-    axes.set_title(title, loc="left", fontsize=10, parse_math=False, wrap=True)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False)
     axes.spines[["top", "right"]].set_visible(False)
-
-
-def _verdict(report: Report, curve: Curve) -> str:
-    """A quiet panel must not look like a pass when the report is none."""
-    if curve.leaking:
-        return "leak found"
-    if failed := [check.name for check in report.checks if not check.passed]:
-        return f"the check of {failed[0]} failed"
-    return "leak found in another panel" if report.leaks else report.verdict

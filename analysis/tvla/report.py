@@ -1,15 +1,17 @@
 """The result of a leakage test, as objects, text, JSON and notebook output."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from html import escape
 from math import isinf
 from os import PathLike
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from tabulate import tabulate
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.traces import Floats
+from hushsign.analysis.tvla.curve import Curve
 from hushsign.analysis.tvla.threshold import FALSE_ALARM_RATE, POWER, Threshold
 from hushsign.sites import Site
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LEAKS_SHOWN = 15
+_TITLE_COLUMNS = 110
 
 
 @dataclass(frozen=True)
@@ -34,31 +37,6 @@ class Leak:
         places = list(map(str, self.sources)) or [f"sample {sample}" for sample in self.samples]
         repeats = f", {self.repeats:,} times" if self.repeats > 1 else ""
         return f"|t| = {self.t:.1f} at order {self.order}: {' with '.join(places)}{repeats}"
-
-
-@dataclass(frozen=True)
-class Curve:
-    """The outcome of one kind of test."""
-
-    order: int
-    multivariate: bool
-    tests: int
-    leaking: int
-    unrepeated: int
-    """Peaks, over all traces or in one set alone, that the two sets do not both show."""
-    first_unrepeated: int | None
-    step: int
-    envelope: Floats = field(repr=False, compare=False)
-    """The largest |t| in each run of `step` samples, so that no peak is lost."""
-
-    @property
-    def name(self) -> str:
-        tuples = {2: "all pairs", 3: "all triples"}
-        return f"order {self.order}" + (f", {tuples[self.order]}" if self.multivariate else "")
-
-    @property
-    def max_t(self) -> float:
-        return float(self.envelope.max())
 
 
 @dataclass(frozen=True)
@@ -126,8 +104,6 @@ class Report:
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw |t| against the sample index, and write it to `path` if one is given."""
-        from hushsign.analysis.tvla.plot import plot_reports  # matplotlib takes a second to load
-
         return plot_reports([self], path)
 
     def to_dict(self) -> dict[str, Any]:
@@ -221,6 +197,20 @@ class Report:
         heading = f"<p>{escape(self.title)}: <strong>{self.verdict}</strong></p>"
         leaks = self._leak_table("html") if self.leaks else ""
         return heading + tabulate(self.facts(), tablefmt="html") + leaks
+
+
+def plot_reports(reports: Sequence[Report], path: str | PathLike[str] | None = None) -> "Figure":
+    """One panel for each kind of test in each report; written to `path` if one is given."""
+    from hushsign.analysis.tvla.plot import plot_curves  # matplotlib takes a second to load
+
+    return plot_curves([(_heading(report), report.curves) for report in reports]).saved(path)
+
+
+def _heading(report: Report) -> str:
+    """A failed check is named, since the curves do not show it."""
+    failed = "".join(f"; the check of {c.name} failed" for c in report.checks if not c.passed)
+    verdict = f"{report.verdict.capitalize()} in {sum(report.class_sizes):,} traces{failed}"
+    return f"{verdict}\n{fill(report.title, _TITLE_COLUMNS)}"
 
 
 def _finite(t: float) -> float | str:

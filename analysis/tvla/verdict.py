@@ -7,7 +7,8 @@ import numpy as np
 
 from hushsign.analysis.errors import AnalysisError
 from hushsign.analysis.traces import Indices
-from hushsign.analysis.tvla.report import Curve, Leak
+from hushsign.analysis.tvla.curve import Curve
+from hushsign.analysis.tvla.report import Leak
 from hushsign.analysis.tvla.threshold import Threshold
 from hushsign.analysis.tvla.welch import Scores
 from hushsign.sites import SiteTable
@@ -104,6 +105,8 @@ class Tally:
             leaking=self._leaking,
             unrepeated=self._unrepeated,
             first_unrepeated=self._first_unrepeated,
+            threshold=self._limits.peak,
+            window=self._window,
             step=self._step,
             envelope=self._envelope,
         )

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from hushsign.capture import oracles
+from hushsign.capture.operations import oracles
 from hushsign.capture.operations.fields import Field, Octets, Planes, Public, Residues, Values
 from hushsign.capture.operations.operation import Focus, Operation
 from hushsign.capture.parameters import Q_BITS, N, Parameters, Q

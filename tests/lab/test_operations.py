@@ -5,12 +5,11 @@ import hashlib
 import numpy as np
 import pytest
 
-from hushsign.capture import oracles
 from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.experiment import FIXED_VALUES, Experiment
-from hushsign.capture.operations import fields
+from hushsign.capture.operations import fields, oracles
 from hushsign.capture.operations.catalog import WHOLE, find_operation, operation_names
 from hushsign.capture.operations.signer import private_key
 from hushsign.capture.operations.transcript import Reason, Signer

@@ -8,8 +8,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import hushsign
 from hushsign.analysis.cycles.steps import STEP_OF
+from hushsign.analysis.envelope import COLUMNS, envelope
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.trace import COLUMNS, Phase, Trace, envelope
+from hushsign.analysis.trace import Phase, Trace
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.experiment import Experiment
 

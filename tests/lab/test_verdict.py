@@ -89,7 +89,7 @@ def test_a_peak_that_does_not_repeat_is_no_pass(plant):
     assert (report.verdict, report.to_dict()["leak_found"]) == ("no verdict", None)
     with pytest.raises(hushsign.HushsignError, match="both halves of the traces, from sample 7"):
         _ = report.leak_found
-    assert report.plot().axes[0].get_title("left").endswith("no verdict")
+    assert report.plot().axes[0].get_title("left").startswith("No verdict")
 
 
 def test_no_verdict_is_exit_2_and_keeps_the_report(run):
@@ -106,7 +106,7 @@ def test_a_failed_check_decides_the_verdict_and_shows_in_the_plot():
     leak_then_none(traces, labels)
     report = replace(hushsign.tvla(traces, labels=labels), checks=(Check("openings", False, ""),))
     assert report.leak_found
-    assert report.plot().axes[0].get_title("left").endswith("the check of openings failed")
+    assert "the check of openings failed" in report.plot().axes[0].get_title("left")
 
 
 def test_each_order_finds_its_own_leak():
@@ -226,7 +226,7 @@ def test_the_turns_of_a_loop_are_one_leak():
 def test_the_plot_keeps_a_lone_peak_and_draws_the_threshold(tmp_path):
     traces, labels = noise(traces=120, samples=50_001)
     traces[:, -1] += 20 * labels
-    report = assess(ArrayTraces(traces, labels), title="$5 $")
+    report = assess(ArrayTraces(traces, labels), title="$5_$ and $^$")
     (axes,) = report.plot(tmp_path / "t plot.png").axes
     line, peaks = axes.lines
     assert line.get_ydata()[0] == report.threshold.peak
