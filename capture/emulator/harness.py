@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from elftools.common.exceptions import ELFError
 from numpy.typing import NDArray
 
 from hushsign.capture.chips import BOARDS, KIB, Region
-from hushsign.capture.emulator.image import Image
+from hushsign.capture.emulator.image import Image, parsing
 from hushsign.capture.emulator.machine import FLASH, LR, MAX_CYCLES, RAM, SP, Machine
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
@@ -53,6 +52,8 @@ class Harness:
         rng_cycles: int = DEFAULT_RNG_CYCLES,
     ) -> None:
         image = Image(elf)
+        if sum(segment.size for segment in image.segments) > MAX_ELF_BYTES:
+            raise InputError(f"{elf} needs more than {MAX_ELF_BYTES >> 20} MiB of memory")
         self.machine = Machine(image, BOARDS[board], rng_cycles, cpu or image.cpu)
         self.machine.rng.seed(seed)
         for region in _pages(image):
@@ -131,10 +132,8 @@ def load_harness(elf: Path, rng_cycles: int = DEFAULT_RNG_CYCLES) -> Harness:
     """Load a user's file, which may be anything."""
     if elf.exists() and not (elf.is_file() and elf.stat().st_size <= MAX_ELF_BYTES):
         raise InputError(f"{elf} is not a regular file of at most {MAX_ELF_BYTES >> 20} MiB")
-    try:
+    with parsing(f"the ELF file {elf}"):
         return Harness(elf, seed=0, rng_cycles=rng_cycles)
-    except ELFError as error:
-        raise InputError(f"{elf} is a damaged ELF file: {error}") from error
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -4,6 +4,8 @@ import io
 import posixpath
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,9 +15,11 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from hushsign.capture.errors import InputError
+from hushsign.errors import HushsignError
 
-# Tag_CPU_arch; the M4 has another value, for Armv7E-M.
-_ARMV7 = 10
+# Values of the build attributes Tag_CPU_arch and Tag_FP_arch.
+_ARMV7, _ARMV7E_M = 10, 13
+_FPV4 = 6
 
 
 class Symbol(NamedTuple):
@@ -46,6 +50,17 @@ class Instruction(NamedTuple):
     encoding: bytes
 
 
+@contextmanager
+def parsing(what: object) -> Iterator[None]:
+    """On a damaged file, pyelftools raises exceptions of many unrelated types."""
+    try:
+        yield
+    except (HushsignError, OSError):
+        raise
+    except Exception as error:
+        raise InputError(f"{what} is damaged: {str(error) or type(error).__name__}") from error
+
+
 class Image:
     """A linked Cortex-M executable with its symbol table."""
 
@@ -57,13 +72,15 @@ class Image:
             table: Any = self._elf.get_section_by_name(".symtab")
         except (OSError, ELFError) as error:
             raise InputError(f"cannot read {self.path} as an ELF file: {error}") from error
-        if self._elf["e_machine"] != "EM_ARM" or self._elf["e_type"] != "ET_EXEC" or not table:
-            raise InputError(f"{self.path} is not a linked Arm executable with symbols")
+        if self._elf["e_machine"] != "EM_ARM" or not self._elf.little_endian:
+            raise InputError(f"{self.path} is not for a 32-bit little-endian Arm processor")
+        if self._elf["e_type"] != "ET_EXEC":
+            raise InputError(f"{self.path} is not a linked Arm executable: link it first")
 
         self.symbols: dict[str, Symbol] = {}
         self._code_marks: dict[int, dict[int, bool]] = {}
         functions = {}
-        for entry in table.iter_symbols():
+        for entry in table.iter_symbols() if table else ():
             is_function = entry["st_info"]["type"] == "STT_FUNC"
             symbol = Symbol(entry.name, entry["st_value"] & ~is_function, entry["st_size"])
             if re.match(r"\$[adt]\b", symbol.name):
@@ -73,6 +90,8 @@ class Image:
                 self.symbols[symbol.name] = symbol
                 if is_function:
                     functions[symbol.address] = symbol
+        if not self._code_marks:  # local symbols, which tell code from data
+            raise InputError(f"{self.path} is stripped of symbols: use the file from the linker")
         self.functions = [functions[address] for address in sorted(functions)]
 
     def symbol(self, name: str) -> Symbol:
@@ -122,7 +141,17 @@ class Image:
             for scope in vendor.iter_subsubsections()
             for attribute in scope.iter_attributes()
         }
-        if tags.get("TAG_CPU_ARCH") == _ARMV7:
+        architecture = tags.get("TAG_CPU_ARCH", _ARMV7E_M)
+        if (
+            architecture not in (_ARMV7, _ARMV7E_M)
+            or tags.get("TAG_CPU_ARCH_PROFILE", 0) not in (0, ord("M"))
+            or tags.get("TAG_FP_ARCH", 0) > _FPV4
+        ):
+            raise InputError(
+                f"{self.path} is not built for a Cortex-M3 or M4, the only cores modelled: "
+                "compile it with -mcpu=cortex-m3 or -mcpu=cortex-m4"
+            )
+        if architecture == _ARMV7:
             return "cortex-m3"
         return "cortex-m4f" if tags.get("TAG_FP_ARCH") else "cortex-m4"
 
@@ -189,12 +218,13 @@ class Image:
     def _lines(self) -> list[tuple[int, int, str, int]]:
         if not self._elf.has_dwarf_info():
             return []
-        dwarf = self._elf.get_dwarf_info(relocate_dwarf_sections=False)
         rows = []
-        for unit in dwarf.iter_CUs():
-            program = dwarf.line_program_for_CU(unit)
-            if program is not None:
-                rows += _line_rows(program)
+        with parsing(f"the debug information of {self.path}"):
+            dwarf = self._elf.get_dwarf_info(relocate_dwarf_sections=False)
+            for unit in dwarf.iter_CUs():
+                program = dwarf.line_program_for_CU(unit)
+                if program is not None:
+                    rows += _line_rows(program)
         return sorted(rows)
 
 
