@@ -6,9 +6,7 @@
 #include "masking/sharewise.h"
 #include "masking/slice.h"
 
-enum {
-    DELTA = HS_W1_VALUES
-}; /* (q - 1) / (2 gamma2): 16 or 44 */
+#define DELTA HS_W1_VALUES /* (q - 1) / (2 gamma2): 16 or 44 */
 
 /* Non-restoring division of x < 11 * 2^18 in 22 planes: the remainder ends in planes 0 .. 3 and
  * the quotient in planes 4 .. 21. A five-plane window holds the running remainder, in [-11, 11);

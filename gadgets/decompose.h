@@ -1,5 +1,4 @@
-/* SecDecompose: w = 2 gamma2 w1 + w0 mod q, with w1 opened and w0 masked (FIPS 204 Algorithm 36).
- */
+/* SecDecompose: w = 2 gamma2 w1 + w0 mod q, with w1 opened and w0 masked (FIPS 204 alg. 36). */
 #ifndef HS_GADGETS_DECOMPOSE_H
 #define HS_GADGETS_DECOMPOSE_H
 

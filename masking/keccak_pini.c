@@ -4,7 +4,6 @@
 
 void hs_keccak_pini(hs_keccak_share *shares, hs_masks *masks)
 {
-
     static const uint32_t no_constant[2];
     const uint32_t *constant = no_constant;
     for (size_t round = 0; round < HS_KECCAK_ROUNDS; round++) {

@@ -2,6 +2,8 @@
 
 #include "masking/sharewise.h"
 
+#define RENEWED_AT_ONCE 56 /* words: so few that little of a pool is dropped */
+
 const hs_plane hs_plane_zeros = {{{0}}};
 const hs_plane hs_plane_ones = {{{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U}}};
 
@@ -27,11 +29,8 @@ void hs_plane_all(hs_plane *all, hs_plane *x, hs_masks *masks)
 
 void hs_renew_words(uint32_t *shares, size_t stride, size_t words, hs_masks *masks)
 {
-    enum {
-        CHUNK = 56
-    }; /* small enough that little of a pool is dropped */
-    for (size_t done = 0; done < words; done += CHUNK) {
-        const size_t count = words - done < CHUNK ? words - done : CHUNK;
+    for (size_t done = 0; done < words; done += RENEWED_AT_ONCE) {
+        const size_t count = words - done < RENEWED_AT_ONCE ? words - done : RENEWED_AT_ONCE;
         for (unsigned i = 1; i < HS_SHARES; i++) {
             const uint32_t *mask = hs_masks_draw(masks, count);
             hs_share_xor(shares + done, mask, count);

@@ -5,6 +5,8 @@
 #include "multiply.h"
 #include "order.h"
 
+#define SAMPLED_AT_ONCE 32 /* coefficients: so few that little of a pool is dropped */
+
 void hs_share_xor(uint32_t *x, const uint32_t *y, size_t words)
 {
 #pragma GCC unroll 4
@@ -81,11 +83,9 @@ __attribute__((noinline)) void hs_base_q_digits(int32_t *out, size_t count,
 
 void hs_share_uniform(hs_poly *out, hs_masks *masks)
 {
-    enum {
-        CHUNK = 32
-    }; /* small enough that little of a pool is dropped */
-    for (unsigned done = 0; done < HS_N; done += CHUNK) {
-        hs_base_q_digits(&out->coeff[done], CHUNK, hs_masks_draw(masks, CHUNK / 4 * 5));
+    for (unsigned done = 0; done < HS_N; done += SAMPLED_AT_ONCE) {
+        hs_base_q_digits(&out->coeff[done], SAMPLED_AT_ONCE,
+                         hs_masks_draw(masks, SAMPLED_AT_ONCE / 4 * 5));
     }
     hs_leave_domain();
 }

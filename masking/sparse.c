@@ -12,8 +12,7 @@ void hs_sparse_from_poly(hs_sparse *sparse, const hs_poly *c)
 #pragma GCC unroll 8
     for (unsigned k = 0; k < HS_N; k++) {
         if (c->coeff[k] != 0) {
-            /* X^k s starts k before the second s, and -X^k s starts k before -s. */
-            const unsigned start = ((c->coeff[k] > 0 ? 2 * HS_N : HS_N) - k) % (2 * HS_N);
+            const unsigned start = hs_rotation_start(c->coeff[k], k);
             *offset++ = (uint16_t)(start % 4 * ROW_BYTES + start / 4 * 4);
         }
     }

@@ -3,9 +3,9 @@
 #ifndef HS_MASKING_SPARSE_H
 #define HS_MASKING_SPARSE_H
 
+#include "core/sparse.h"
 #include "masking/masks.h"
 #include "masking/small.h"
-#include "masking/sparse_terms.h"
 
 /* For each term of c, the byte offset of its run in an hs_rotations. */
 typedef struct {

@@ -74,37 +74,33 @@ void hs_expand_a_row(hs_poly a_row[HS_L], const uint8_t rho[HS_SEED_BYTES], unsi
     }
 }
 
-/* The body of the next two functions. */
-#define SAMPLE_IN_BALL(c, commitment, shake)                                                       \
-    hs_shake_init(shake, HS_SHAKE256_RATE);                                                        \
-    hs_shake_absorb(shake, commitment, HS_COMMITMENT_BYTES);                                       \
-    hs_shake_finish(shake);                                                                        \
-                                                                                                   \
-    uint64_t signs;                                                                                \
-    hs_shake_squeeze(shake, (uint8_t *)&signs, sizeof signs);                                      \
-    hs_wipe(c, sizeof *(c));                                                                       \
-                                                                                                   \
-    uint8_t positions[32];                                                                         \
-    for (size_t i = HS_N - HS_TAU, next = 0; i < HS_N; next = (next + 1) % sizeof positions) {     \
-        if (next == 0) {                                                                           \
-            hs_shake_squeeze(shake, positions, sizeof positions);                                  \
-        }                                                                                          \
-        size_t position = positions[next];                                                         \
-        if (position <= i) {                                                                       \
-            (c)->coeff[i++] = (c)->coeff[position];                                                \
-            (c)->coeff[position] = 1 - (2 * (int32_t)(signs & 1));                                 \
-            signs >>= 1;                                                                           \
-        }                                                                                          \
+void hs_sample_in_ball_with(hs_poly *c, const uint8_t commitment[HS_COMMITMENT_BYTES],
+                            hs_shake *shake)
+{
+    hs_shake_init(shake, HS_SHAKE256_RATE);
+    hs_shake_absorb(shake, commitment, HS_COMMITMENT_BYTES);
+    hs_shake_finish(shake);
+
+    uint64_t signs;
+    hs_shake_squeeze(shake, (uint8_t *)&signs, sizeof signs);
+    hs_wipe(c, sizeof *c);
+
+    uint8_t positions[32];
+    for (size_t i = HS_N - HS_TAU, next = 0; i < HS_N; next = (next + 1) % sizeof positions) {
+        if (next == 0) {
+            hs_shake_squeeze(shake, positions, sizeof positions);
+        }
+        size_t position = positions[next];
+        if (position <= i) {
+            c->coeff[i++] = c->coeff[position];
+            c->coeff[position] = 1 - (2 * (int32_t)(signs & 1));
+            signs >>= 1;
+        }
     }
+}
 
 void hs_sample_in_ball(hs_poly *c, const uint8_t commitment[HS_COMMITMENT_BYTES])
 {
     hs_shake shake;
-    SAMPLE_IN_BALL(c, commitment, &shake)
-}
-
-void hs_sample_in_ball_with(hs_poly *c, const uint8_t commitment[HS_COMMITMENT_BYTES],
-                            hs_shake *shake)
-{
-    SAMPLE_IN_BALL(c, commitment, shake)
+    hs_sample_in_ball_with(c, commitment, &shake);
 }

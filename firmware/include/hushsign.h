@@ -9,8 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Written by the build: HUSHSIGN_SET, HUSHSIGN_SHARES, HUSHSIGN_PROFILE, HUSHSIGN_WORKSPACE_BYTES.
- */
+/* Written by the build: HUSHSIGN_SET, _SHARES, _PROFILE, _WORKSPACE_BYTES and more. */
 #include "hushsign_config.h"
 
 #ifdef __cplusplus

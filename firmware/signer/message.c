@@ -15,8 +15,8 @@ void hushsign_hash_public_key(uint8_t tr[HUSHSIGN_TR_BYTES],
     hs_shake_squeeze(&shake, tr, HUSHSIGN_TR_BYTES);
 }
 
-int hushsign_mu_init(hushsign_mu_state *state, const uint8_t tr[HUSHSIGN_TR_BYTES],
-                     const uint8_t *context, size_t context_bytes)
+int hs_mu_start(hushsign_mu_state *state, const uint8_t tr[HUSHSIGN_TR_BYTES],
+                const uint8_t *context, size_t context_bytes, hs_mu_domain domain)
 {
     if (state == NULL || tr == NULL || (context == NULL && context_bytes > 0)) {
         return HUSHSIGN_ERROR_ARGUMENT;
@@ -24,13 +24,19 @@ int hushsign_mu_init(hushsign_mu_state *state, const uint8_t tr[HUSHSIGN_TR_BYTE
     if (context_bytes > HUSHSIGN_MAX_CONTEXT_BYTES) {
         return HUSHSIGN_ERROR_CONTEXT;
     }
-    const uint8_t header[2] = {0, (uint8_t)context_bytes};
+    const uint8_t header[2] = {(uint8_t)domain, (uint8_t)context_bytes};
     hs_shake *shake = (hs_shake *)state;
     hs_shake_init(shake, HS_SHAKE256_RATE);
     hs_shake_absorb(shake, tr, HUSHSIGN_TR_BYTES);
     hs_shake_absorb(shake, header, sizeof header);
     hs_shake_absorb(shake, context, context_bytes);
     return HUSHSIGN_OK;
+}
+
+int hushsign_mu_init(hushsign_mu_state *state, const uint8_t tr[HUSHSIGN_TR_BYTES],
+                     const uint8_t *context, size_t context_bytes)
+{
+    return hs_mu_start(state, tr, context, context_bytes, HS_PURE);
 }
 
 void hushsign_mu_update(hushsign_mu_state *state, const uint8_t *message, size_t message_bytes)

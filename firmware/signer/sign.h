@@ -7,7 +7,7 @@
 
 /* A valid key is rejected this often with probability below 2^-256 (FIPS 204 appendix C). */
 #define HS_MAX_ATTEMPTS 1000
-_Static_assert(HS_L *HS_MAX_ATTEMPTS <= UINT16_MAX, "ExpandMask's counter must not repeat");
+_Static_assert(HS_MAX_ATTEMPTS <= UINT16_MAX / HS_L, "ExpandMask's counter must not repeat");
 
 static inline uint16_t hs_mask_counter(unsigned attempt, unsigned column)
 {

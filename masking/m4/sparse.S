@@ -4,7 +4,7 @@
  * Eight words of the sum at a time, in r4-r11. r0: their place in row 0. lr: the next term.
  * The offsets are copied to the stack, where they need no register to reach them; no share is. */
 #include "core/armv7m/function.inc"
-#include "masking/sparse_terms.h"
+#include "core/sparse.h"
 
 #define OFFSET_BYTES ((2 * HS_PART_TERMS + 7) & ~7)
 #define OUT   [sp, #OFFSET_BYTES]

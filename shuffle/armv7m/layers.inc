@@ -1,12 +1,35 @@
-/* The loops of shuffle/layers.h, around a CPU's `begin_level` and `butterfly` macros. Each level has
- * a loop of its own, so that shifts and offsets are immediates. */
+/* The loops of shuffle/layers.h. Each level has its own, so that shifts and offsets are immediates.
+ * A CPU gives three macros: `begin_level`; `locate`, which points `place` at a butterfly's low end
+ * and loads its twiddle; and `twist`, which multiplies `high` by that. */
 #include "core/armv7m/function.inc"
 #include "core/params.h"
 
 poly      .req r0
 order     .req r1
+place     .req r2
+low       .req r4
+high      .req r5
+spare     .req r6
 indices   .req r7   /* four of the order */
 order_end .req r12
+
+.macro butterfly forward, level, byte
+    locate \forward, \level, \byte
+    ldr high, [place, #4 << \level]
+    ldr low, [place]
+    .if \forward
+    twist
+    add spare, low, high
+    sub high, low, high
+    str spare, [place]
+    .else
+    add spare, low, high
+    sub high, high, low
+    str spare, [place]
+    twist
+    .endif
+    str high, [place, #4 << \level]
+.endm
 
 .macro layers name, forward
 function \name

@@ -2,16 +2,16 @@
 #include "core/m3/twiddle_product.inc"
 #include "shuffle/armv7m/layers.inc"
 
-place         .req r2
 temp          .req r3
-low           .req r4
-high          .req r5
-spare         .req r6
 third         .req r8
 zetas         .req r9   /* group 0's hs_twiddle: the inverse reads backwards from it */
 q             .req r10
 quotient_high .req r11
 quotient_low  .req lr
+
+.macro twist
+    multiply high, quotient_high, quotient_low
+.endm
 
 .macro load_twiddle address
     ldr quotient_high, [\address]
@@ -31,7 +31,7 @@ quotient_low  .req lr
     .endif
 .endm
 
-.macro butterfly forward, level, byte
+.macro locate forward, level, byte
     ubfx place, indices, #8 * \byte, #7
     .if \level < 7
     ubfx temp, indices, #8 * \byte + \level, #7 - \level
@@ -46,20 +46,6 @@ quotient_low  .req lr
     .if \level < 7
     load_twiddle temp
     .endif
-    ldr high, [place, #4 << \level]
-    ldr low, [place]
-    .if \forward
-    multiply high, quotient_high, quotient_low
-    add spare, low, high
-    sub high, low, high
-    str spare, [place]
-    .else
-    add spare, low, high
-    sub high, high, low
-    str spare, [place]
-    multiply high, quotient_high, quotient_low
-    .endif
-    str high, [place, #4 << \level]
 .endm
 
 layers hs_forward_layer, 1

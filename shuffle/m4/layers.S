@@ -1,18 +1,14 @@
 /* shuffle/layers.h for the Cortex-M4, in 16 cycles a butterfly. */
 #include "shuffle/armv7m/layers.inc"
 
-place     .req r2
 twiddle   .req r3
-low       .req r4
-high      .req r5
-spare     .req r6
 reversed  .req r8   /* their complement: the inverse reads its twiddles backwards */
 zetas     .req r9
 q_inverse .req r10
 minus_q   .req r11
 
 /* high = high * twiddle * 2^-32 mod q */
-.macro multiply
+.macro twist
     smull twiddle, high, high, twiddle
     mul spare, twiddle, q_inverse
     smlal twiddle, high, spare, minus_q
@@ -24,7 +20,7 @@ minus_q   .req r11
     load_constant zetas, hs_zetas + (4 * HS_N / 2 >> \level)
 .endm
 
-.macro butterfly forward, level, byte
+.macro locate forward, level, byte
     .if !\forward && \byte == 0
     mvn reversed, indices
     .endif
@@ -42,20 +38,6 @@ minus_q   .req r11
     .endif
     ldr twiddle, [zetas, twiddle, lsl #2]
     .endif
-    ldr high, [place, #4 << \level]
-    ldr low, [place]
-    .if \forward
-    multiply
-    add spare, low, high
-    sub high, low, high
-    str spare, [place]
-    .else
-    add spare, low, high
-    sub high, high, low
-    str spare, [place]
-    multiply
-    .endif
-    str high, [place, #4 << \level]
 .endm
 
 layers hs_forward_layer, 1

@@ -45,7 +45,7 @@ class Library:
             subprocess.run(command, cwd=ROOT, check=True)
             config = (ROOT / self.out / "include/hushsign_config.h").read_text()
         self.workspace_bytes = int(re.search(r"WORKSPACE_BYTES (\d+)", config)[1])
-        self.derived_bytes = 4 * eval(re.search(r"DERIVED_WORDS ([\d ()*+]+)", config)[1])
+        self.derived_bytes = 4 * int(re.search(r"DERIVED_WORDS (\d+)", config)[1])
 
 
 class Host(Library):

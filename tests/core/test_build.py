@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 
@@ -6,8 +7,9 @@ from core.library import ROOT, cortex_m
 
 
 def make_lib(*settings):
-    command = ["make", "-s", "-f", "firmware/lib.mk", *settings]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    command = ["make", "--no-print-directory", "-f", "firmware/lib.mk", *settings]
+    environment = os.environ | {"MAKEFLAGS": ""}
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
 
 
 def binutil(name, *arguments):
@@ -19,6 +21,7 @@ def binutil(name, *arguments):
     [
         *("CPU=cortex-m0", "SET=2", "SET=44 65", "SET=", "SHARES=1", "SHARES=9"),
         *("PROFILE=none", "MEMORY=tiny", "SANITIZE=1", "OUT=", "VERIFY_ONLY=yes"),
+        "EXTRA_CFLAGS=-g -flto=auto",
     ],
 )
 def test_bad_setting_is_named(setting, tmp_path):
@@ -50,9 +53,10 @@ def test_manual_example_runs_after_each_change_of_configuration(tmp_path):
         assert subprocess.check_output([program], text=True) == f"{parameter_set} success"
 
 
-def test_out_may_have_spaces(tmp_path):
+def test_out_may_have_spaces_and_the_settings_are_named(tmp_path):
     out = tmp_path / "Ada's libraries"
-    assert make_lib("CPU=host", "PROFILE=plain", f"OUT={out}").returncode == 0
+    printed = make_lib("CPU=host", "PROFILE=plain", "SETS=44", f"OUT={out}").stdout
+    assert printed.startswith(f"{out}/libhushsign.a: CPU=host SET=65 PROFILE=plain SHARES=1")
     files = {str(path.relative_to(out)) for path in out.rglob("*.*")}
     headers = {
         f"include/{name}.h"

@@ -10,7 +10,7 @@
 #include "masking/slice.h"
 #include "signer/hardened/checks.h"
 
-_Static_assert(HS_K *HS_T1_BYTES == 4 * HUSHSIGN_DERIVED_WORDS, "derived key layout");
+_Static_assert(HUSHSIGN_DERIVED_WORDS == HS_K * HS_T1_BYTES / 4, "derived key layout");
 
 bool hs_key_matches_tr(const hushsign_key *key)
 {

@@ -23,6 +23,6 @@ typedef struct {
 } hs_signing;
 
 /* Needs hs_signing. */
-#include "signer/masked/state.h"
+#include "signer/masked_key/state.h"
 
 #endif

@@ -4,6 +4,6 @@
 
 #include "signer/masked/signing_state.h"
 /* Needs hs_signing. */
-#include "signer/masked/state.h"
+#include "signer/masked_key/state.h"
 
 #endif

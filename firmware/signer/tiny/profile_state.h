@@ -24,7 +24,7 @@ typedef struct {
         const hushsign_entropy *entropy; /* until the seed is drawn */
         const hushsign_key *key;
     };
-    hs_rotations challenge;
+    hs_challenge_terms challenge;
     uint16_t counters[HS_L]; /* ExpandMask's, for each column of y */
 } hs_profile;
 

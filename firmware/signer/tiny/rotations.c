@@ -7,9 +7,9 @@
 #define TERMS_IN_A_BYTE (255 / (2 * HS_ETA))
 #define T0_LANES        8
 
-void hs_rotations_of(hs_rotations *rotations, const hs_poly *c)
+void hs_terms_of(hs_challenge_terms *terms, const hs_poly *c)
 {
-    uint16_t *start = rotations->starts;
+    uint16_t *start = terms->starts;
     for (unsigned k = 0; k < HS_N; k++) {
         if (c->coeff[k] != 0) {
             /* X^k s starts k before s, and -X^k s starts k before the second -s. */
@@ -35,7 +35,7 @@ void hs_extend_secret(hs_slot *slot, const uint8_t packed[HS_ETA_BYTES])
     }
 }
 
-void hs_secret_product(int16_t out[HS_BLOCK], const hs_rotations *c, const hs_slot *slot,
+void hs_secret_product(int16_t out[HS_BLOCK], const hs_challenge_terms *c, const hs_slot *slot,
                        size_t first)
 {
 #pragma GCC unroll 2
@@ -70,7 +70,8 @@ void hs_extend_t0(hs_slot *slot, const uint8_t packed[HS_T0_BYTES])
     }
 }
 
-void hs_t0_product(int32_t out[HS_BLOCK], const hs_rotations *c, const hs_slot *slot, size_t first)
+void hs_t0_product(int32_t out[HS_BLOCK], const hs_challenge_terms *c, const hs_slot *slot,
+                   size_t first)
 {
     for (size_t done = 0; done < HS_BLOCK; done += T0_LANES) {
         const int16_t *const extended = (const int16_t *)slot + first + done;

@@ -10,9 +10,9 @@
 /* Where each term of c s starts in the sequence -s, s, -s. */
 typedef struct {
     uint16_t starts[HS_TAU];
-} hs_rotations;
+} hs_challenge_terms;
 
-void hs_rotations_of(hs_rotations *rotations, const hs_poly *c);
+void hs_terms_of(hs_challenge_terms *terms, const hs_poly *c);
 
 /* Lays out a polynomial of s1 or s2 in slot->narrow. The slot's sponge is then free. */
 void hs_extend_secret(hs_slot *slot, const uint8_t packed[HS_ETA_BYTES]);
@@ -21,8 +21,9 @@ void hs_extend_secret(hs_slot *slot, const uint8_t packed[HS_ETA_BYTES]);
 void hs_extend_t0(hs_slot *slot, const uint8_t packed[HS_T0_BYTES]);
 
 /* Coefficients [first, first + HS_BLOCK) of the product with what was laid out. */
-void hs_secret_product(int16_t out[HS_BLOCK], const hs_rotations *c, const hs_slot *slot,
+void hs_secret_product(int16_t out[HS_BLOCK], const hs_challenge_terms *c, const hs_slot *slot,
                        size_t first);
-void hs_t0_product(int32_t out[HS_BLOCK], const hs_rotations *c, const hs_slot *slot, size_t first);
+void hs_t0_product(int32_t out[HS_BLOCK], const hs_challenge_terms *c, const hs_slot *slot,
+                   size_t first);
 
 #endif

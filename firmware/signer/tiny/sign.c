@@ -67,7 +67,7 @@ void hs_profile_decompose(hs_profile *profile, unsigned row, uint8_t w1[HS_N])
 
 void hs_profile_set_challenge(hs_profile *profile, const hs_poly *c)
 {
-    hs_rotations_of(&profile->challenge, c);
+    hs_terms_of(&profile->challenge, c);
 }
 
 bool hs_profile_r0_passes(hs_profile *profile, unsigned row)

@@ -40,14 +40,12 @@ static inline const hs_poly *hs_sample_challenge(hs_signature *signature, hs_sig
     return c;
 }
 
-/* hs_hints_append_row, a block of c t0 at a time. Its buffer must not join the frame of the loop.
- */
+/* hs_hints_append_row, a block of c t0 at a time. Its buffer must not join the loop's frame. */
 static __attribute__((noinline)) bool hs_append_hints(hs_hints *hints, const hushsign_key *key,
                                                       size_t row, hs_sign_workspace *work)
 {
     hs_profile *const profile = &work->secrets.profile;
-    unsigned count = row == 0 ? 0 : hints->row_end[row - 1];
-    int32_t margins = 0;
+    hs_hint_row made = hs_hint_row_begin(hints, row);
     hs_profile_open_r0(profile, row, NULL);
     hs_extend_t0(&profile->slot, &key->t0[row * HS_T0_BYTES]);
     for (size_t first = 0; first < HS_N; first += HS_BLOCK) {
@@ -55,21 +53,13 @@ static __attribute__((noinline)) bool hs_append_hints(hs_hints *hints, const hus
         hs_t0_product(ct0, &profile->challenge, &profile->slot, first);
         for (size_t i = 0; i < HS_BLOCK; i++) {
             const int32_t kept = hs_narrow_get(&profile->w[row], first + i);
-            const int32_t low = hs_tiny_low_part(kept) + ct0[i];
-            if (HS_CT0_CAN_REACH_GAMMA2) {
-                margins |= hs_norm_margin(ct0[i], HS_GAMMA2);
-            }
-            if (HS_KEEPS_HIGH_PART(low, hs_tiny_has_high_part(kept))) {
-                continue;
-            }
-            if (count >= HS_OMEGA) {
+            const uint8_t w1 = hs_tiny_has_high_part(kept);
+            if (!hs_hint_row_add(&made, hints, first + i, hs_tiny_low_part(kept), ct0[i], &w1)) {
                 return false;
             }
-            hints->position[count++] = (uint8_t)(first + i);
         }
     }
-    hints->row_end[row] = (uint8_t)count;
-    return margins >= 0;
+    return hs_hint_row_end(made, hints, row);
 }
 
 /* Opens z and r0 and completes the signature. False if the hints reject the attempt. */

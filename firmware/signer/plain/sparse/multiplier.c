@@ -5,7 +5,7 @@
 #include "core/rounding.h"
 #include "core/wipe.h"
 
-_Static_assert(2 * HS_ETA * HS_SUM_TERMS < 256, "a sum must not carry into the next byte");
+_Static_assert(2 * HS_ETA * HS_PART_TERMS < 256, "a sum must not carry into the next byte");
 
 int32_t hs_multiplier_load(hs_multiplier *multiplier, const hushsign_key *key, hs_poly *scratch)
 {
@@ -28,18 +28,17 @@ int32_t hs_multiplier_load(hs_multiplier *multiplier, const hushsign_key *key, h
 void hs_multiplier_set_challenge(hs_multiplier *multiplier, const hs_poly *c)
 {
     uint16_t *start = multiplier->starts;
-    start[(HS_SUM_PARTS * HS_SUM_TERMS) - 1] = HS_ZERO_RUN;
+    start[(HS_PARTS * HS_PART_TERMS) - 1] = HS_ZERO_RUN;
 #pragma GCC unroll 8
     for (unsigned k = 0; k < HS_N; k++) {
         if (c->coeff[k] != 0) {
-            /* X^k s starts k before the second s, and -X^k s starts k before -s. */
-            *start++ = (uint16_t)(((c->coeff[k] > 0 ? 2 * HS_N : HS_N) - k) % (2 * HS_N));
+            *start++ = (uint16_t)hs_rotation_start(c->coeff[k], k);
         }
     }
-    for (size_t part = 0; part < HS_SUM_PARTS; part++) {
-        start = &multiplier->starts[part * HS_SUM_TERMS];
-        for (unsigned term = 0; term < HS_SUM_TERMS; term++) {
-            const unsigned next = term + 1 < HS_SUM_TERMS ? term + 1 : 0;
+    for (size_t part = 0; part < HS_PARTS; part++) {
+        start = &multiplier->starts[part * HS_PART_TERMS];
+        for (unsigned term = 0; term < HS_PART_TERMS; term++) {
+            const unsigned next = term + 1 < HS_PART_TERMS ? term + 1 : 0;
             multiplier->steps[part][term] = (int16_t)(4 * (start[next] - start[term]));
         }
     }
@@ -66,8 +65,8 @@ static void extend(uint32_t *extended, const uint32_t secret[HS_STRIDE])
 static void multiply(uint32_t *sums, hs_multiplier *multiplier, unsigned index)
 {
     extend(multiplier->extended, multiplier->secrets[index]);
-    for (size_t part = 0; part < HS_SUM_PARTS; part++) {
-        const uint32_t *run = &multiplier->extended[multiplier->starts[part * HS_SUM_TERMS]];
+    for (size_t part = 0; part < HS_PARTS; part++) {
+        const uint32_t *run = &multiplier->extended[multiplier->starts[part * HS_PART_TERMS]];
         hs_sum_rotations(&sums[part * HS_STRIDE], run, multiplier->steps[part]);
     }
 }
@@ -78,7 +77,7 @@ HS_ALWAYS_INLINE int32_t add_product(hs_poly *target, const uint32_t *sums, int3
     int32_t margins = 0;
     for (unsigned i = 0; i < HS_STRIDE; i++) {
         const uint32_t first = sums[i];
-        const uint32_t second = HS_SUM_PARTS == 2 ? sums[HS_STRIDE + i] : 0;
+        const uint32_t second = HS_PARTS == 2 ? sums[HS_STRIDE + i] : 0;
 #pragma GCC unroll 4
         for (unsigned j = 0; j < 4; j++) {
             int32_t *const coeff = &target->coeff[i + (j * HS_STRIDE)];

@@ -10,8 +10,8 @@
 struct hs_multiplier {
     uint32_t secrets[HS_SECRET_POLYS][HS_STRIDE]; /* byte j of word i is field i + j * HS_STRIDE */
     uint32_t extended[HS_ZERO_RUN + HS_STRIDE];   /* one of them, at every rotation */
-    uint16_t starts[HS_SUM_PARTS * HS_SUM_TERMS]; /* each term's first word there */
-    int16_t steps[HS_SUM_PARTS][HS_SUM_TERMS];
+    uint16_t starts[HS_PARTS * HS_PART_TERMS];    /* each term's first word there */
+    int16_t steps[HS_PARTS][HS_PART_TERMS];
 };
 
 #endif

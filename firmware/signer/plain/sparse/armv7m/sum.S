@@ -5,7 +5,7 @@
 
 run  .req r1
 step .req r2
-#define STEP_BYTES ((2 * HS_SUM_TERMS + 3) & ~3)
+#define STEP_BYTES ((2 * HS_PART_TERMS + 3) & ~3)
 #define SUMS       [sp, #STEP_BYTES]
 #define SUMS_END   [sp, #STEP_BYTES + 4]
 
@@ -21,18 +21,18 @@ function hs_sum_rotations
     push    {r0, r3, r4-r11, lr}
     sub     sp, #STEP_BYTES
     .set copied, 0
-    .rept HS_SUM_TERMS / 2
+    .rept HS_PART_TERMS / 2
     ldr     r3, [r2, #copied]
     str     r3, [sp, #copied]
     .set copied, copied + 4
     .endr
-    .if HS_SUM_TERMS % 2
+    .if HS_PART_TERMS % 2
     ldrh    r3, [r2, #copied]
     strh    r3, [sp, #copied]
     .endif
     .balign 4
 1:  .set term, 0
-    .rept HS_SUM_TERMS
+    .rept HS_PART_TERMS
     .if term == 0
     ldm     run, {r4-r11}
     ldrsh   step, [sp]

@@ -1,6 +1,6 @@
 /* What the profiles with a masked key have in common. Each defines hs_signing first. */
-#ifndef HS_SIGNER_MASKED_STATE_H
-#define HS_SIGNER_MASKED_STATE_H
+#ifndef HS_SIGNER_MASKED_KEY_STATE_H
+#define HS_SIGNER_MASKED_KEY_STATE_H
 
 #include <stdbool.h>
 

@@ -1,0 +1,34 @@
+/* The masked SHAKE streams of ExpandS and ExpandMask, and the seed of the second. */
+#include "signer/profile.h"
+
+void hs_masked_hash_nonce_seed(hs_profile *profile, const hushsign_key *key,
+                               const hushsign_seed *rnd, const uint8_t mu[HUSHSIGN_MU_BYTES])
+{
+    hs_masked_keccak *const shake = &profile->shake;
+    hs_masks *const masks = &profile->masking.masks;
+    hs_masked_shake_start(shake);
+    hs_masked_shake_absorb(shake, key->share, sizeof key->share[0], HS_SEED_BYTES, masks);
+    hs_masked_shake_absorb(shake, rnd->share, sizeof rnd->share[0], HS_SEED_BYTES, masks);
+    hs_masked_shake_absorb_public(shake, mu, HUSHSIGN_MU_BYTES, masks);
+    hs_masked_shake_finish(shake, masks);
+    hs_masked_shake_squeeze(shake, profile->seed, HS_LONG_SEED_BYTES, HS_LONG_SEED_BYTES, masks);
+}
+
+void hs_masked_absorb_stream_input(hs_profile *profile, uint16_t counter)
+{
+    hs_masks *const masks = &profile->masking.masks;
+    const uint8_t suffix[2] = {(uint8_t)counter, (uint8_t)(counter >> 8)};
+    hs_masked_shake_absorb(&profile->shake, profile->seed, HS_LONG_SEED_BYTES, HS_LONG_SEED_BYTES,
+                           masks);
+    hs_masked_shake_absorb_public(&profile->shake, suffix, sizeof suffix, masks);
+    hs_masked_shake_finish(&profile->shake, masks);
+}
+
+void hs_masked_start_stream(hs_profile *profile, uint16_t counter)
+{
+    /* The seed is read for every polynomial: never twice under the same masks. */
+    hs_renew_words((uint32_t *)profile->seed, HS_LONG_SEED_WORDS, HS_LONG_SEED_WORDS,
+                   &profile->masking.masks);
+    hs_masked_shake_start(&profile->shake);
+    hs_masked_absorb_stream_input(profile, counter);
+}
