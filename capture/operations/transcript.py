@@ -19,6 +19,9 @@ from dilithium_py import ml_dsa
 from hushsign.capture.operations.fields import Values, to_planes
 from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
 
+# No two nonce modes share a counter of ExpandMask.
+_FIRST_COUNTERS = {"alt-z": 1 << 14, "alt-r0": 2 << 14, "alt": 3 << 14}
+
 
 class Reason(IntEnum):
     """Mirrors hs_reason in firmware/core/opening.h."""
@@ -110,7 +113,7 @@ class Signer:
         seed = hashlib.shake_256(self._k + rnd + mu).digest(64)
         p = self._parameters
         attempt = Attempt([], [], p.columns)
-        for first in itertools.count(0, p.columns):
+        for first in itertools.count(_FIRST_COUNTERS.get(self._nonce, 0), p.columns):
             counters = (n.to_bytes(2, "little") for n in range(first, first + attempt.spent))
             fresh = [hashlib.shake_256(seed + n).digest(N * p.z_bits // 8) for n in counters]
             attempt = self.attempt(mu, [*fresh, *attempt.y[attempt.spent :]])

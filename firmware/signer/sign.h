@@ -7,11 +7,17 @@
 
 /* A valid key is rejected this often with probability below 2^-256 (FIPS 204 appendix C). */
 #define HS_MAX_ATTEMPTS 1000
-_Static_assert(HS_MAX_ATTEMPTS <= UINT16_MAX / HS_L, "ExpandMask's counter must not repeat");
+
+/* Each nonce mode has counters of its own. Otherwise deterministic signatures of one message in two
+ * modes could have one column of y under two challenges, which gives that column of s1 away. */
+#define HS_COUNTERS_A_MODE (1 << 14)
+#define HS_FIRST_COUNTER   (HS_COUNTERS_A_MODE * (HUSHSIGN_NONCE_ALT_Z + 2 * HUSHSIGN_NONCE_ALT_R0))
+_Static_assert(HS_MAX_ATTEMPTS <= HS_COUNTERS_A_MODE / HS_L,
+               "ExpandMask's counter must not repeat");
 
 static inline uint16_t hs_mask_counter(unsigned attempt, unsigned column)
 {
-    return (uint16_t)((attempt * HS_L) + column);
+    return (uint16_t)(HS_FIRST_COUNTER + (attempt * HS_L) + column);
 }
 
 /* Returns the number of the accepted attempt, from 0, or an error. The caller sets work->matrix

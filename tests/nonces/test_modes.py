@@ -34,6 +34,24 @@ def test_recycled_signatures_match_the_oracle_and_verify(profile, nonce):
     assert spent & {2, 3, 4}, "no column was kept after a failed z check"
 
 
+def first_counters(nonce):
+    """The ExpandMask counters of the first attempt."""
+    with emulate(Config(profile="plain", nonce=nonce), seed=0) as device:
+        machine = pause_in_signing(device)
+        counters = set()
+        for _ in range(PARAMETERS[65].columns):
+            machine.run_until("hs_profile_sample_y")
+            counters.add(machine.register(2))
+            machine.finish_call()
+    return counters
+
+
+def test_no_two_modes_share_a_column_of_y():
+    """One y under two challenges would give that column of s1 away."""
+    assert first_counters("fips") == set(range(5))
+    assert first_counters("alt-z") == set(range(1 << 14, (1 << 14) + 5))
+
+
 @pytest.mark.parametrize("profile", ["masked", "leveled"])
 def test_direct_signatures_verify_and_need_the_rng_itself(profile):
     with emulate(Config(profile=profile, nonce="direct"), seed=0) as device:
