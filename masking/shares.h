@@ -67,8 +67,8 @@ static inline hs_span hs_high_half(hs_span span)
     return (hs_span){(uint16_t)(span.first + low), (uint16_t)(span.count - low)};
 }
 
-/* Clears the scratch registers, operand latches, both buses and the 160 bytes below the stack
- * pointer: all that a share-wise function can leave behind. */
+/* Clears the scratch registers, the GE flags, operand latches, both buses and the 160 bytes below
+ * the stack pointer: all that a share-wise function can leave behind. */
 void hs_clear_residue(void);
 
 static inline void hs_leave_domain(void)

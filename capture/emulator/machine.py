@@ -102,6 +102,10 @@ class Machine:
         """Return r0 to r15."""
         return self._get(_CORE_IDS[number])
 
+    def flags(self) -> int:
+        """Return APSR."""
+        return self._get(arm_const.UC_ARM_REG_APSR)
+
     def set_register(self, number: int, value: int) -> None:
         """Set r0 to r14; `enter` sets the program counter."""
         self._native.machine_set_register(self._handle, _CORE_IDS[number], value)
@@ -150,7 +154,7 @@ class Machine:
         return Snapshot(
             elf=self.image.path,
             registers=tuple(map(self._get, _CORE_IDS)),
-            apsr=self._get(arm_const.UC_ARM_REG_APSR),
+            apsr=self.flags(),
             fpu=tuple(map(self._get, _FPU_IDS)),
             memory=tuple(
                 Memory(region.start, content.tobytes(), permissions != FLASH)

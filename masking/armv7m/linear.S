@@ -13,6 +13,9 @@ function hs_clear_residue
     movs r2, #0
     movs r3, #0
     mov r12, r0
+#ifdef __ARM_FEATURE_SIMD32
+    msr APSR_g, r0              /* the carries of the last addition of bytes */
+#endif
     sub sp, #160
     .set offset, 0
     .rept 40

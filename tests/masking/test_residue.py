@@ -26,8 +26,8 @@ def what_survives_each_clearing(elf, function, share_seed, mask_seed):
         end = STACK_BYTES - (top - cleared_from)
         caller = machine.image.function_at(machine.register(14))
         registers = [machine.register(number) for number in range(4, 12)]
-        yield caller, registers, stack[: end - CLEARED_BYTES], stack[end:]
         machine.finish_call()
+        yield caller, registers, machine.flags(), stack[: end - CLEARED_BYTES], stack[end:]
 
 
 def callers_with_residue(elf, function, same_masks=False):

@@ -162,7 +162,10 @@ static void open_checked(hs_profile *profile, hs_poly *out, hs_plane *x, unsigne
     hs_masks *const masks = &profile->masking.masks;
     hs_sec_unmask(x, bits, reason, masks);
     hs_unslice(out, x, 0, bits, masks);
-    hs_share_subtract_from(out, top + HS_BETA, masks);
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < HS_N; i++) { /* public now, so in no secret order */
+        out->coeff[i] = top + HS_BETA - out->coeff[i];
+    }
 }
 
 /* Every check has passed: z is part of the signature. */

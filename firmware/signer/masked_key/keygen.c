@@ -15,10 +15,7 @@ void hs_profile_expand_seed(hs_profile *profile, hushsign_key *key, const hushsi
     hs_masks *const masks = &profile->masking.masks;
     hs_plane *const rho = &profile->masking.flag[0];
     profile->keygen.from_key = false;
-    hs_masked_shake_start(shake);
-    /* Masks go in first, so the state is well shared however xi is. */
-    hs_renew_words((uint32_t *)shake->share, sizeof(hs_keccak_share) / 4, HS_SEED_BYTES / 4, masks);
-    hs_masked_shake_absorb(shake, xi->share, sizeof xi->share[0], HS_SEED_BYTES, masks);
+    hs_masked_start_keyed_hash(profile, xi->share, sizeof xi->share[0]);
     hs_masked_shake_absorb_public(shake, dimensions, sizeof dimensions, masks);
     hs_masked_shake_finish(shake, masks);
     hs_masked_shake_squeeze(shake, rho, sizeof rho->share[0], HS_SEED_BYTES, masks);

@@ -45,6 +45,9 @@ typedef struct {
     };
 } hs_profile;
 
+/* Starts `shake` with xi or K, whose shares are `stride` bytes apart. */
+void hs_masked_start_keyed_hash(hs_profile *profile, const void *shares, size_t stride);
+
 /* seed = H(K || rnd || mu). */
 void hs_masked_hash_nonce_seed(hs_profile *profile, const hushsign_key *key,
                                const hushsign_seed *rnd, const uint8_t mu[HUSHSIGN_MU_BYTES]);

@@ -1,13 +1,22 @@
 /* The masked SHAKE streams of ExpandS and ExpandMask, and the seed of the second. */
 #include "signer/profile.h"
 
+void hs_masked_start_keyed_hash(hs_profile *profile, const void *shares, size_t stride)
+{
+    hs_masked_keccak *const shake = &profile->shake;
+    hs_masks *const masks = &profile->masking.masks;
+    hs_masked_shake_start(shake);
+    /* Masks go in first: the shares may be poor ones, or the same as in the call before. */
+    hs_renew_words((uint32_t *)shake->share, sizeof(hs_keccak_share) / 4, HS_SEED_BYTES / 4, masks);
+    hs_masked_shake_absorb(shake, shares, stride, HS_SEED_BYTES, masks);
+}
+
 void hs_masked_hash_nonce_seed(hs_profile *profile, const hushsign_key *key,
                                const hushsign_seed *rnd, const uint8_t mu[HUSHSIGN_MU_BYTES])
 {
     hs_masked_keccak *const shake = &profile->shake;
     hs_masks *const masks = &profile->masking.masks;
-    hs_masked_shake_start(shake);
-    hs_masked_shake_absorb(shake, key->share, sizeof key->share[0], HS_SEED_BYTES, masks);
+    hs_masked_start_keyed_hash(profile, key->share, sizeof key->share[0]);
     hs_masked_shake_absorb(shake, rnd->share, sizeof rnd->share[0], HS_SEED_BYTES, masks);
     hs_masked_shake_absorb_public(shake, mu, HUSHSIGN_MU_BYTES, masks);
     hs_masked_shake_finish(shake, masks);
