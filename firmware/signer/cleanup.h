@@ -10,7 +10,7 @@
 #define HS_SECRET_FRAME static __attribute__((noinline))
 
 /* How far the tiny build's frames reach below the one that wipes, with a margin. They hold for our
- * permutation and flags only; tests/signer/test_tiny.py holds the operations to them. */
+ * permutation and flags only; tests/signer/test_cortex_m.py holds the operations to them. */
 #define HS_TINY_SIGNING_DEPTH 608
 #define HS_TINY_KEY_DEPTH     1024
 

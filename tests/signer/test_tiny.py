@@ -11,10 +11,6 @@ from signer.test_acvp import MODES, cases
 
 from hushsign import Config
 from hushsign.analysis.cycles.published import M4FSTACK
-from hushsign.capture.campaign import EmulatedCampaign
-from hushsign.capture.checks import timing_violations
-from hushsign.capture.emulator.machine import SP
-from hushsign.capture.experiment import Experiment
 from hushsign.timing import measure
 
 TINY = (1, "plain", "small")
@@ -105,45 +101,3 @@ def test_m3_has_no_variable_time_arithmetic():
     variable_time = "[su]mull|[su]mlal|[su]div"
     assert not functions_with(variable_time, cortex_m("cortex-m3", 44, *TINY))
     assert functions_with(variable_time, cortex_m("cortex-m4f", 44, *TINY))
-
-
-def test_signature_needs_no_alignment():
-    signer = Signer(cortex_m("cortex-m3", 44, *TINY))
-    _, key = signer.keygen(SEED)
-    harness, mu = signer.library.harness, bytes(64)
-    odd = harness.allocate(bytes(signer.signature_bytes + 1)) + 1
-    assert signer.call("hushsign_sign_mu", odd, key, mu, SEED, 0, signer.workspace) == 0
-    assert harness.machine.read(odd, signer.signature_bytes) == signer.sign_mu(key, mu, SEED)
-
-
-@pytest.mark.parametrize("build", BUILDS, ids=str)
-def test_nothing_secret_is_left(build):
-    signer = Signer(cortex_m(*build, *TINY))
-    machine, watched = signer.library.harness.machine, 4096
-
-    def residue(operation):
-        bottom = machine.register(SP) - watched
-        machine.write(bottom, b"\xa5" * watched)
-        operation()
-        stack = machine.read(bottom, watched).lstrip(b"\xa5")
-        assert stack.startswith(bytes(512)), "something went deeper than the wipe"
-        return stack, bytes(signer.workspace), [machine.register(n) for n in (1, 2, 3, 12)]
-
-    def residues(seed):
-        _, key = signer.keygen(seed)
-        secret = signer.join(key)
-        return [
-            residue(lambda: signer.sign_mu(key, bytes(64), seed)),
-            residue(lambda: signer.keygen(seed)),
-            residue(lambda: signer.split(secret)),
-        ]
-
-    assert residues(b"a" * 32) == residues(b"b" * 32)
-    with pytest.raises(AssertionError, match="deeper than the wipe"):
-        residue(lambda: signer.verify(bytes(signer.public_bytes), b"", b""))
-
-
-@pytest.mark.parametrize("operation", ["keygen", "sign"])
-def test_constant_time(operation):
-    experiment = Experiment(operation, 1, "typical", Config(44, profile="plain", memory="small"))
-    assert list(timing_violations(EmulatedCampaign(experiment))) == []
