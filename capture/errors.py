@@ -69,6 +69,7 @@ class Status(IntEnum):
     INVALID_SIGNATURE = 23
     OPERATION_FAILED = 24
     FAULT_DETECTED = 25
+    BAD_INPUT = 26
     NOT_SEEDED = 32
 
 
@@ -98,5 +99,6 @@ _REASONS = {
     Status.RNG_FAILED: "its random number generator failed",
     Status.INVALID_SIGNATURE: "the signature is not valid",
     Status.OPERATION_FAILED: "the operation failed",
+    Status.BAD_INPUT: "the operation's input holds a value out of range",
     Status.NOT_SEEDED: "the chip has no RNG, and the host has not seeded it since its last reset",
 }

@@ -11,19 +11,12 @@ BUILD_ID ?= local
 
 include firmware/boards/$(BOARD).mk
 include firmware/lib.mk
+include firmware/target/sources.mk
 .DEFAULT_GOAL := target
 
-OPERATION_SOURCES_masked := firmware/target/gadget_operations.c firmware/target/attacks/masked.c
-OPERATION_SOURCES_hardened := $(OPERATION_SOURCES_masked)
-OPERATION_SOURCES_leveled := firmware/target/attacks/leveled.c
-# The attacks give the signer its y, which the tiny build never holds.
-OPERATION_SOURCES_plain := firmware/target/plain_operations.c \
-	$(if $(TINY),,firmware/target/attacks/plain.c)
 RAM_SOURCES := firmware/target/state.c $(addprefix firmware/boards/,cortex_m.c $(BOARD_DRIVERS))
 TARGET_SOURCES := $(RAM_SOURCES) firmware/boards/startup.c \
-	$(filter-out %/state.c %/gadget_operations.c %/plain_operations.c,\
-		$(sort $(wildcard firmware/target/*.c))) \
-	$(OPERATION_SOURCES_$(PROFILE)) $(CONTROL:%=firmware/controls/%.c)
+	$(filter-out $(RAM_SOURCES),$(APPLICATION_SOURCES)) $(CONTROL:%=firmware/controls/%.c)
 TARGET_OBJECTS := $(foreach source,$(TARGET_SOURCES),$(call object_of,$(source)))
 $(foreach source,$(TARGET_SOURCES),$(eval $(call compile_rule,$(source))))
 
@@ -44,8 +37,11 @@ LINK = $(LIB_CC) $(LIB_CFLAGS) -nostartfiles -T firmware/boards/$(BOARD).ld
 .PHONY: target layout always
 target: $(BUILD)/target.hex
 
+# Calls into the absent library must go: from binutils 2.44 on, ld refuses to leave one unresolved.
 layout: $(foreach source,$(RAM_SOURCES),$(call object_of,$(source)))
-	@$(LINK) -nostdlib -Wl,-e,0,--unresolved-symbols=ignore-all $^ -o $(BUILD)/layout.elf
+	@$(CROSS)ld -r $^ -o $(BUILD)/layout.o
+	@$(CROSS)objcopy --remove-relocations='*' $(BUILD)/layout.o
+	@$(LINK) -nostdlib -Wl,-e,0 $(BUILD)/layout.o -o $(BUILD)/layout.elf
 
 $(BUILD)/target.hex: $(BUILD)/target.elf
 	@$(CROSS)objcopy -O ihex $< $@

@@ -1,4 +1,4 @@
-/* The masked gadgets as operations. capture/gadgets.py mirrors each input and output.
+/* The masked gadgets as operations. capture/operations/gadgets.py mirrors their data.
  *
  * A gadget works in the buffers that the host filled, so no copy can bring two shares together
  * under the trigger. Results that it leaves in its input are copied out after the trigger falls. */
@@ -12,6 +12,7 @@
 #include "masking/convert.h"
 #include "masking/sparse.h"
 #include "order.h"
+#include "target/inputs.h"
 #include "target/state.h"
 
 enum {
@@ -41,7 +42,7 @@ _Static_assert(sizeof(scratch) <= TARGET_SCRATCH_BYTES, "the workspace is too sm
 #define PLANES(count) ((count) * sizeof(hs_plane))
 #define SHARED(bytes) ((bytes) * HS_SHARES)
 
-#define GADGET(name, body, input_bytes, output_bytes)                                              \
+#define CHECKED_GADGET(name, body, input_bytes, output_bytes, accepts)                             \
     static int run_##body(void *output, void *input, const hushsign_entropy *entropy,              \
                           void *workspace)                                                         \
     {                                                                                              \
@@ -51,7 +52,10 @@ _Static_assert(sizeof(scratch) <= TARGET_SCRATCH_BYTES, "the workspace is too sm
         }                                                                                          \
         return work->masking.masks.status;                                                         \
     }                                                                                              \
-    TARGET_OPERATION(name, run_##body, input_bytes, output_bytes)
+    TARGET_OPERATION(name, run_##body, input_bytes, output_bytes, accepts)
+
+/* Any bytes are a Boolean sharing, or one mod 256. */
+#define GADGET(...) CHECKED_GADGET(__VA_ARGS__, NULL)
 
 static void begin(void)
 {
@@ -159,7 +163,7 @@ static void ntt(hs_arith_poly *out, hs_arith_poly *x, scratch *work)
     }
     end_with(out, x, sizeof *out);
 }
-GADGET("ntt", ntt, sizeof(hs_arith_poly), sizeof(hs_arith_poly));
+CHECKED_GADGET("ntt", ntt, sizeof(hs_arith_poly), sizeof(hs_arith_poly), target_are_reduced);
 
 static void a2b(hs_sliced *out, hs_arith_poly *x, scratch *work)
 {
@@ -167,7 +171,7 @@ static void a2b(hs_sliced *out, hs_arith_poly *x, scratch *work)
     hs_a2b(out, x, &work->masking);
     board_trigger_low();
 }
-GADGET("a2b", a2b, sizeof(hs_arith_poly), sizeof(hs_sliced));
+CHECKED_GADGET("a2b", a2b, sizeof(hs_arith_poly), sizeof(hs_sliced), target_are_reduced);
 
 static void b2a(hs_arith_poly *out, const hs_plane *x, scratch *work)
 {
@@ -198,6 +202,11 @@ typedef struct {
     hs_poly c;
 } factors;
 
+static bool has_challenge(const void *input)
+{
+    return target_is_challenge(&((const factors *)input)->c);
+}
+
 static void sparse_multiply(hs_small_poly *out, factors *in, scratch *work)
 {
     hs_sparse_from_poly(&work->challenge, &in->c);
@@ -207,7 +216,8 @@ static void sparse_multiply(hs_small_poly *out, factors *in, scratch *work)
                        &work->masking.masks);
     board_trigger_low();
 }
-GADGET("sparse-multiply", sparse_multiply, sizeof(factors), HS_PARTS * sizeof(hs_small_poly));
+CHECKED_GADGET("sparse-multiply", sparse_multiply, sizeof(factors),
+               HS_PARTS * sizeof(hs_small_poly), has_challenge);
 
 static void sec_leq(uint8_t *passes, const hs_plane *x, scratch *work)
 {
@@ -231,7 +241,7 @@ static void sec_bound_check(uint8_t *passes, hs_arith_poly *x, scratch *work)
     *passes = hs_sec_bound_check(x, Z_BOUND, Z_BOUND, HS_OPEN_GADGET_RESULT, &work->masking);
     board_trigger_low();
 }
-GADGET("sec-bound-check", sec_bound_check, sizeof(hs_arith_poly), 1);
+CHECKED_GADGET("sec-bound-check", sec_bound_check, sizeof(hs_arith_poly), 1, target_are_reduced);
 
 static void sec_sample_modp(hs_arith_poly *y, const uint32_t *stream, scratch *work)
 {
@@ -256,7 +266,8 @@ static void sec_decompose(uint8_t *w1_then_w0, hs_arith_poly *w, scratch *work)
     hs_sec_decompose(w1_then_w0, &work->fields, w, &work->masking);
     end_with(w1_then_w0 + HS_N, hs_w0_planes(&work->fields), PLANES(HS_W0_BITS));
 }
-GADGET("sec-decompose", sec_decompose, sizeof(hs_arith_poly), HS_N + PLANES(HS_W0_BITS));
+CHECKED_GADGET("sec-decompose", sec_decompose, sizeof(hs_arith_poly), HS_N + PLANES(HS_W0_BITS),
+               target_are_reduced);
 
 static void sec_unmask(uint32_t out[][HS_PLANE_WORDS], hs_plane *x, scratch *work)
 {

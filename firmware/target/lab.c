@@ -52,6 +52,9 @@ target_status target_run(const simpleserial_request *request)
     if (session.input_bytes != operation->input_bytes) {
         return STATUS_BAD_LENGTH;
     }
+    if (operation->accepts != NULL && !operation->accepts(overlay.input)) {
+        return STATUS_BAD_INPUT;
+    }
     return target_publish(target_run_operation(operation), operation->output_bytes);
 }
 

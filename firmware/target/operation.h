@@ -20,15 +20,17 @@ typedef struct {
      * a hushsign error. All buffers are 8-aligned; it may overwrite its input. Only the first
      * TARGET_SCRATCH_BYTES of the workspace are clear of the other two; see state.h. */
     int (*run)(void *output, void *input, const hushsign_entropy *entropy, void *workspace);
+    /* Whether `run` is safe on this input; NULL if any will do. It is never part of a trace. */
+    bool (*accepts)(const void *input);
 } target_operation;
 
 /* Adds an operation to the firmware: the linker gathers these into one table. */
-#define TARGET_OPERATION(name, function, input_bytes, output_bytes)                                \
+#define TARGET_OPERATION(name, function, input_bytes, output_bytes, accepts)                       \
     _Static_assert((input_bytes) <= TARGET_BUFFER_BYTES, name ": the input is too large");         \
     _Static_assert((output_bytes) <= TARGET_BUFFER_BYTES, name ": the output is too large");       \
     static const target_operation operation_##function                                             \
         __attribute__((used, section("target_operations"), aligned(sizeof(void *)))) = {           \
-            name, input_bytes, output_bytes, function}
+            name, input_bytes, output_bytes, function, accepts}
 
 /* Runs one operation from target_input to target_output. The lab's traces start at its entry. */
 int target_run_operation(const target_operation *operation);

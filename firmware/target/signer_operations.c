@@ -43,7 +43,10 @@ static int take_key(const uint8_t *derived, size_t derived_bytes)
     int result = derived_bytes != DERIVED_BYTES
                      ? hushsign_key_import(&session.key, target_entropy(), &overlay.workspace)
                      : HUSHSIGN_OK;
-    session.has_key = result == HUSHSIGN_OK;
+    session.has_key = true;
+    if (result != HUSHSIGN_OK) {
+        target_forget_key();
+    }
     return result;
 }
 
@@ -100,7 +103,8 @@ static int run_sign(void *output, void *input, const hushsign_entropy *entropy, 
     target_forget_key();
     return result;
 }
-TARGET_OPERATION("sign", run_sign, sizeof(sign_input) + GIVEN_BYTES, HUSHSIGN_SIGNATURE_BYTES);
+TARGET_OPERATION("sign", run_sign, sizeof(sign_input) + GIVEN_BYTES, HUSHSIGN_SIGNATURE_BYTES,
+                 NULL);
 
 static int run_keygen(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {
@@ -109,4 +113,4 @@ static int run_keygen(void *output, void *input, const hushsign_entropy *entropy
     target_forget_key();
     return result;
 }
-TARGET_OPERATION("keygen", run_keygen, sizeof(hushsign_seed), TARGET_KEY_PAIR_BYTES);
+TARGET_OPERATION("keygen", run_keygen, sizeof(hushsign_seed), TARGET_KEY_PAIR_BYTES, NULL);

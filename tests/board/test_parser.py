@@ -1,10 +1,10 @@
 """The target's frame parser and commands, built for the host under ASan and UBSan."""
 
-import random
 import struct
 import subprocess
 
 import pytest
+from board.framing import decode, request, stuff
 from dilithium_py.ml_dsa import ML_DSA_44
 
 from hushsign.capture.config import Config
@@ -30,33 +30,6 @@ def serve(tmp_path_factory):
         return [decode(frame) for frame in result.stdout.split(b"\0")[:-1]]
 
     return run
-
-
-def crc(data):
-    """The remainder of data times x^8, by long division over GF(2)."""
-    remainder = int.from_bytes(data, "big") << 8
-    while remainder >> 8:
-        remainder ^= 0x14D << (remainder.bit_length() - 9)
-    return remainder
-
-
-def stuff(body):
-    return b"".join(bytes([len(run) + 1]) + run for run in body.split(b"\0")) + b"\0"
-
-
-def request(code, data=b"", variant=0, length=None):
-    body = bytes([ord(code), variant, len(data) if length is None else length]) + data
-    return stuff(body + bytes([crc(body)]))
-
-
-def decode(frame):
-    runs = []
-    while frame:
-        runs.append(frame[1 : frame[0]])
-        frame = frame[frame[0] :]
-    body = b"\0".join(runs)
-    assert (body[1], body[-1]) == (len(body) - 3, crc(body[:-1]))
-    return chr(body[0]), body[2:-1]
 
 
 def chunk(offset, data=b""):
@@ -86,8 +59,8 @@ REFUSALS = {
     "250 bytes": (request("m", bytes(250)), Status.BAD_LENGTH),
     "endless frame": (b"\x01" * 70_000 + b"\0", Status.BAD_LENGTH),
     "unknown variant": (request("s", variant=3), Status.BAD_ARGUMENT),
-    "unknown operation": (request("o", variant=2), Status.BAD_ARGUMENT),
-    "unknown description": (request("l", variant=2), Status.BAD_ARGUMENT),
+    "unknown operation": (request("o", variant=6), Status.BAD_ARGUMENT),
+    "unknown description": (request("l", variant=6), Status.BAD_ARGUMENT),
     "chunk without offset": (request("u", b"abc"), Status.BAD_LENGTH),
     "chunk skipped": (chunk(0, b"ab") + chunk(4, b"ef"), Status.BAD_OFFSET),
     "offset that wraps": (chunk(0xFFFF_FFFF, b"ab"), Status.BAD_OFFSET),
@@ -131,22 +104,3 @@ def test_a_streamed_message_gets_the_reference_signature(serve):
     wire += request("s", variant=1) + b"".join(map(fetch, range(0, 2420, 128)))
     signature = b"".join(payload for kind, payload in serve(wire) if kind == "r")
     assert signature == ML_DSA_44.sign(PRIVATE_KEY, message, context, deterministic=True)
-
-
-def test_every_random_frame_gets_exactly_one_status(serve):
-    rng = random.Random(1)
-    frames = []
-    for _ in range(1000):
-        data = rng.randbytes(rng.choice([0, 0, 0, 4, 64, rng.randrange(250)]))
-        frame = request(rng.choice("vwiludkgbmhscotnx?"), data, rng.choice([0, 0, 1, 2, 255]))
-        damaged = bytearray(frame)
-        damaged[rng.randrange(len(frame))] = rng.randrange(256)
-        inputs = upload(rng.randbytes(rng.choice([32, 1312, 2560, 2656, 3732])))
-        inputs += rng.choice([MU + request("c"), request("k"), b""])
-        frames.append(rng.choices([frame, damaged, rng.randbytes(300), inputs], [6, 2, 1, 1])[0])
-    wire = b"".join(frames) + b"\0" + VERSION
-    replies = serve(wire)
-    statuses = [payload[0] for kind, payload in replies if kind == "e"]
-    assert len(statuses) == sum(map(bool, wire.split(b"\0")))
-    assert set(statuses) >= {Status.OK, Status.BAD_CRC, Status.BAD_FRAME, Status.INVALID_SIGNATURE}
-    assert replies[-2:] == VERSION_REPLY

@@ -31,4 +31,5 @@ static int run_nonce(void *output, void *input, const hushsign_entropy *entropy,
     }
     return work->masks.status;
 }
-TARGET_OPERATION("attack-nonce", run_nonce, 2 * sizeof(uint8_t[HS_Z_BYTES]), sizeof(nonce_output));
+TARGET_OPERATION("attack-nonce", run_nonce, 2 * sizeof(uint8_t[HS_Z_BYTES]), sizeof(nonce_output),
+                 NULL);

@@ -38,6 +38,19 @@ static void copy_orders(product *out, const uint32_t *drawn)
     }
 }
 
+/* Whether each offset names a run of whole words inside an hs_rotations. */
+static bool has_runs(const void *input)
+{
+    const factors *const in = input;
+    for (unsigned n = 0; n < HS_TAU; n++) {
+        const size_t offset = in->c.offset[n];
+        if (offset % sizeof(uint32_t) != 0 || offset + HS_N > sizeof(hs_rotations)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static int run_shares(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {
     product *const out = output;
@@ -54,4 +67,4 @@ static int run_shares(void *output, void *input, const hushsign_entropy *entropy
     }
     return work->masks.status;
 }
-TARGET_OPERATION("attack-shares", run_shares, sizeof(factors), sizeof(product));
+TARGET_OPERATION("attack-shares", run_shares, sizeof(factors), sizeof(product), has_runs);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/pack.h"
+#include "target/inputs.h"
 #include "target/signer_operations.h"
 #include "target/state.h"
 
@@ -16,17 +17,30 @@ typedef struct {
     attempt attempt;
 } product_input;
 
+static void unpack_challenge(hs_poly *c, const attempt *given)
+{
+    for (unsigned i = 0; i < HS_N; i++) {
+        c->coeff[i] = (int32_t)given->c[i];
+    }
+}
+
+static bool is_attempt(const void *input)
+{
+    const attempt *const given = &((const product_input *)input)->attempt;
+    hs_poly c;
+    unpack_challenge(&c, given);
+    return given->column < HS_L && given->column % 2 == 0 && target_is_challenge(&c);
+}
+
 static int compute_z(const attempt *given, hs_sign_workspace *work)
 {
     hs_profile *const profile = &work->secrets.profile;
     const int result = hs_profile_load_key(profile, &session.key);
-    if (result != HUSHSIGN_OK || given->column >= HS_L || given->column % 2 != 0) {
-        return HUSHSIGN_ERROR_ARGUMENT;
+    if (result != HUSHSIGN_OK) {
+        return result;
     }
     hs_unpack_z(&profile->y[given->column], given->y);
-    for (unsigned i = 0; i < HS_N; i++) {
-        work->challenge.coeff[i] = (int32_t)given->c[i];
-    }
+    unpack_challenge(&work->challenge, given);
     hs_profile_set_challenge(profile, &work->challenge);
     board_trigger_high();
     (void)hs_profile_z_passes(profile, given->column);
@@ -48,7 +62,7 @@ static int run_product(void *output, void *input, const hushsign_entropy *entrop
     target_forget_key();
     return result;
 }
-TARGET_OPERATION("attack-product", run_product, sizeof(product_input), sizeof(hs_poly));
+TARGET_OPERATION("attack-product", run_product, sizeof(product_input), sizeof(hs_poly), is_attempt);
 
 static int run_nonce(void *output, void *input, const hushsign_entropy *entropy, void *workspace)
 {
@@ -58,4 +72,4 @@ static int run_nonce(void *output, void *input, const hushsign_entropy *entropy,
     board_trigger_low();
     return HUSHSIGN_OK;
 }
-TARGET_OPERATION("attack-nonce", run_nonce, HS_Z_BYTES, sizeof(hs_poly));
+TARGET_OPERATION("attack-nonce", run_nonce, HS_Z_BYTES, sizeof(hs_poly), NULL);
