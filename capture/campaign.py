@@ -19,7 +19,7 @@ from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.leakage import RNG, Component, Inputs, PowerSums, Reference, Replay, windows
 from hushsign.capture.operations.fields import Bytes
-from hushsign.capture.parallel import in_order, progress, worker_count
+from hushsign.capture.parallel import counted, in_order, progress, worker_count
 from hushsign.capture.store import CHUNK_SAMPLES, Tile
 from hushsign.errors import HushsignError
 from hushsign.sites import Numbers, SiteTable
@@ -210,11 +210,8 @@ class NoisyTraces:
         return self.campaign.sites
 
     def batches(self, window: range) -> Iterator[NDArray[np.int16]]:
-        # Some tests need more passes than one.
-        self.bar.total = max(self.bar.total or 0, self.bar.n + self.labels.size * len(window))
-        for tile in self.campaign.tiles(window, self.noise):
-            yield tile.values
-            self.bar.update(tile.values.size)
+        values = (tile.values for tile in self.campaign.tiles(window, self.noise))
+        return counted(values, self.labels.size * len(window), self.bar)
 
 
 def site_table(replay: Replay, reference: Reference) -> SiteTable:

@@ -2,16 +2,18 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from hushsign.capture.limits import MAX_WORKERS, require_integer
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+Batch = NDArray[Any]
 
 
 def worker_count(workers: int | None) -> int:
@@ -37,3 +39,11 @@ def in_order(work: Callable[[Item], Done], items: Sequence[Item], workers: int) 
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def counted(batches: Iterable[Batch], samples: int, bar: "tqdm[Any]") -> Iterator[Batch]:
+    """One pass over this many samples. The bar's total grows if a test takes more passes."""
+    bar.total = max(bar.total or 0, bar.n + samples)
+    for batch in batches:
+        yield batch
+        bar.update(batch.size)

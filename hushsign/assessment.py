@@ -32,7 +32,11 @@ from hushsign.capture.experiment import Experiment
 from hushsign.capture.limits import MAX_TRACES, require_integer
 from hushsign.capture.operations.catalog import operation_names
 from hushsign.capture.parallel import progress
+from hushsign.capture.rows import Rows
+from hushsign.capture.store import Recording
 from hushsign.capture.trace_files import open_recording
+from hushsign.capture.trace_files.blanks import refusing_blanks
+from hushsign.capture.trace_files.classes import two_classes
 from hushsign.capturing import capture_experiment
 from hushsign.recorded import assess_recording, describe_setup
 
@@ -64,9 +68,7 @@ def tvla(
     test = _Test(order=order, multivariate=multivariate)
     if isinstance(source, np.ndarray):
         _check_recorded("the array", config, {**options, "dataset": dataset})
-        if labels is None:
-            raise InputError("an array of traces needs `labels`, a 0 or 1 for each row")
-        return assess(ArrayTraces(source, np.asarray(labels)), window=window, **test)
+        return _test_array(source, labels, window, test)
     if not isinstance(source, str | PathLike):
         raise InputError(f"expected an operation, a path or an array, not {type(source).__name__}")
     if not isinstance(labels, str | Path | None):
@@ -121,6 +123,26 @@ def _test_measured(
         raise
     shutil.rmtree(store.parent)
     return report
+
+
+def _test_array(
+    array: NDArray[Any], labels: ArrayLike | Path | None, window: range | None, test: _Test
+) -> Report:
+    """By the way of a file, so that the same labels pass and the same blank rows do not."""
+    if labels is None or isinstance(labels, str | Path):
+        raise InputError("an array of traces needs `labels`: an array with the class of each row")
+    given = ArrayTraces(array, np.asarray(labels)).labels.ravel()
+    classes = two_classes(given, lambda row: f"labels[{row}]")
+    rows = refusing_blanks(Rows("the array", array.shape, array.dtype, array.__getitem__), classes)
+    return assess_recording(
+        Recording(rows, classes, {}, ()),
+        Path("traces"),
+        window=window,
+        first=None,
+        workers=None,
+        cluster=None,
+        **test,
+    )
 
 
 def _test_recorded(

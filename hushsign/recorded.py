@@ -17,7 +17,7 @@ from hushsign.analysis.tvla.report import Report
 from hushsign.analysis.window import check_window
 from hushsign.capture.cluster import Cluster
 from hushsign.capture.errors import InputError
-from hushsign.capture.parallel import in_order, progress, worker_count
+from hushsign.capture.parallel import counted, in_order, progress, worker_count
 from hushsign.capture.store import CHUNK_SAMPLES, Recording
 from hushsign.capture.trace_files.sums import plan_summation
 
@@ -40,11 +40,7 @@ class _StoredTraces:
         self._spread, self._bar = spread, bar
 
     def batches(self, window: range) -> Iterator[Batch]:
-        # A multivariate test takes several passes.
-        self._bar.total = max(self._bar.total or 0, self._bar.n + self.labels.size * len(window))
-        for batch in self._rows.batches(window):
-            yield batch
-            self._bar.update(batch.size)
+        return counted(self._rows.batches(window), self.labels.size * len(window), self._bar)
 
     def power_sums(self, groups: NDArray[np.uint8], powers: int, window: range) -> Iterator[Floats]:
         """The tasks and their order are fixed, so the sums do not depend on who works."""

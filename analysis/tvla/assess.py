@@ -7,8 +7,7 @@ A t-test finds differences between two classes. It cannot show that none exists,
 states the smallest effect it would have seen and what it left out.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -28,7 +27,6 @@ _WINDOW_SAMPLES = 1 << 16
 _SUMS_AT_ONCE = 1 << 15
 
 Mask = NDArray[np.bool_]
-WindowMap = Callable[[Callable[[range], Any], list[range]], Iterable[Any]]
 
 
 @runtime_checkable
@@ -52,12 +50,10 @@ def assess(
     window: range | None = None,
     title: str = "traces",
     not_covered: Sequence[str] = (),
-    map_windows: WindowMap = map,
 ) -> Report:
     """Test each sample in `window` at orders 1 to `order`.
 
     With `multivariate`, also test the centred product of every 2 to `order` samples.
-    `map_windows` can take the parts of a long window elsewhere; it keeps their order.
     Raises AnalysisError when no verdict is possible: an empty class, too few traces, or no leak
     in traces whose samples are all constant or include NaN or infinity.
     """
@@ -84,7 +80,7 @@ def assess(
     elif isinstance(traces, SummedTraces):
         parts = _from_sums(traces, groups, window, order)
     else:
-        parts = _from_batches(traces, groups, window, order, map_windows)
+        parts = _from_batches(traces, groups, window, order)
 
     tallies = [Tally(k + 1, 1, window, limits, traces.sites) for k in range(order)]
     varying, unusable = _tally_samples(parts, tallies, window)
@@ -151,11 +147,10 @@ def _tally_samples(
 
 
 def _from_batches(
-    traces: TraceSet, groups: NDArray[np.uint8], window: range, order: int, map_windows: WindowMap
+    traces: TraceSet, groups: NDArray[np.uint8], window: range, order: int
 ) -> Iterator[tuple[Floats, Mask, Mask]]:
-    firsts = range(0, len(window), _WINDOW_SAMPLES)
-    parts = [window[first : first + _WINDOW_SAMPLES] for first in firsts]
-    for t, survey in map_windows(partial(t_from_traces, traces, groups, order=order), parts):
+    for first in range(0, len(window), _WINDOW_SAMPLES):
+        t, survey = t_from_traces(traces, groups, window[first : first + _WINDOW_SAMPLES], order)
         yield t, survey.varying, survey.finite
 
 

@@ -46,7 +46,7 @@ class Tally:
         over = size > self._limits.peak
         # A leak can cancel out over all traces, or drown in an outlier of the other set.
         peaks = np.flatnonzero(over | (np.abs(in_sets) > self._limits.alone).any(axis=0))
-        agreement = in_sets[:, peaks] * np.sign(scores.t[0, peaks])
+        agreement = in_sets[:, peaks] * np.copysign(1, scores.t[0, peaks])
         repeated = over[peaks] & (agreement.min(axis=0) > self._limits.repeat)
         leaking, unrepeated = peaks[repeated], peaks[~repeated]
         self._leaking += leaking.size

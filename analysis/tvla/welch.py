@@ -22,6 +22,9 @@ Estimate = tuple[Floats, Floats]
 # Below every threshold.
 _RECHECKED_T = 4
 _LARGEST_EXPONENT = 1023
+# Below this share of a value lies the rounding error of its sums, which over a variance of zero
+# would score infinity.
+_ROUNDING = 2.0**-40
 
 # The groups behind each class: in all traces, in the first set, in the second set.
 SELECTIONS = (((0, 2, 4), (1, 3, 5)), ((0,), (1,)), ((2,), (3,)))
@@ -41,7 +44,7 @@ def welch(zero: Estimate, one: Estimate) -> Floats:
     difference = zero[0] - one[0]
     with np.errstate(divide="ignore", invalid="ignore"):
         t: Floats = difference / np.sqrt(zero[1] + one[1])
-    t[difference == 0] = 0
+    t[np.abs(difference) <= _ROUNDING * np.minimum(np.abs(zero[0]), np.abs(one[0]))] = 0
     return t
 
 
@@ -52,7 +55,7 @@ def _estimates(count: int, sums: NDArray[Any]) -> list[Estimate]:
     moved = _move([count, *sums], origin)
     offset = moved[1] / count
     central = _move([total / count for total in moved], offset)
-    variance = np.maximum(central[2], 0)
+    variance = np.where(central[2] <= _ROUNDING * offset**2, 0, central[2])
     estimates = [(origin + offset, variance / count)]
     if len(sums) >= 4:
         estimates.append((variance, np.maximum(central[4] - variance**2, 0) / count))

@@ -14,6 +14,7 @@ from hushsign.analysis.traces import ArrayTraces
 from hushsign.analysis.tvla.assess import assess
 from hushsign.analysis.tvla.report import Check
 from hushsign.analysis.tvla.threshold import FALSE_ALARM_RATE, threshold
+from hushsign.capture.experiment import balanced_labels
 from hushsign.sites import SiteTable
 
 
@@ -153,6 +154,15 @@ def test_constant_samples_neither_hide_nor_fake_a_leak(dtype, multivariate):
     assert [(leak.samples, leak.t) for leak in report.leaks] == [((1,), np.inf)]
     assert report.constant_samples == 2
     assert json.loads(json.dumps(report.to_dict(), allow_nan=False))["max_t"] == "inf"
+
+
+def test_rounding_over_no_variance_is_no_peak():
+    rng = np.random.default_rng(0)
+    labels = balanced_labels(1000, rng)
+    bits = np.where(rng.random((labels.size, 10_000)) < 0.5, 0.1, 0.3)
+    bits[:, :100] = np.repeat(rng.random((2, 100)), 500, axis=0)
+    assert not assess(ArrayTraces(bits, labels), order=3).leak_found
+    assert not hushsign.tvla(bits, labels=labels, order=3).leak_found
 
 
 def test_a_variance_leak_with_no_spread_of_its_own_is_found():
