@@ -1,3 +1,4 @@
+import hashlib
 import os
 import re
 import subprocess
@@ -31,26 +32,27 @@ def test_bad_setting_is_named(setting, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-EXAMPLE_MAIN = """
+HASH_A_PUBLIC_KEY = """
 #include <stdio.h>
-int board_random(void *context, uint8_t *out, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++) { out[i] = (uint8_t)i; }
-    return context != NULL;
+#include "hushsign.h"
+int main(void) {
+    static uint8_t public_key[HUSHSIGN_PUBLIC_KEY_BYTES], tr[HUSHSIGN_TR_BYTES];
+    hushsign_hash_public_key(tr, public_key);
+    fwrite(public_key, 1, sizeof public_key, stdout);
+    fwrite(tr, 1, sizeof tr, stdout);
 }
-int main(void) { printf("%d %s", HUSHSIGN_SET, hushsign_strerror(sign_and_verify())); }
 """
 
 
-def test_manual_example_runs_after_each_change_of_configuration(tmp_path):
-    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL)[1]
+def test_headers_and_archive_follow_each_change_of_configuration(tmp_path):
     source, program, out = tmp_path / "main.c", tmp_path / "main", tmp_path / "lib"
-    source.write_text(example + EXAMPLE_MAIN)
-    for parameter_set in (44, 65, 44):
+    source.write_text(HASH_A_PUBLIC_KEY)
+    for parameter_set, key in ((44, bytes(1312)), (65, bytes(1952)), (44, bytes(1312))):
         result = make_lib("CPU=host", "PROFILE=plain", f"SET={parameter_set}", f"OUT={out}")
         assert result.returncode == 0, result.stderr
         flags = ["-Wall", "-Wextra", "-Werror", f"-I{out}/include"]
         subprocess.run(["cc", *flags, source, out / "libhushsign.a", "-o", program], check=True)
-        assert subprocess.check_output([program], text=True) == f"{parameter_set} success"
+        assert subprocess.check_output([program]) == key + hashlib.shake_256(key).digest(64)
 
 
 def test_out_may_have_spaces_and_the_settings_are_named(tmp_path):

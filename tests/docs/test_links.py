@@ -50,7 +50,7 @@ def test_code_and_notebooks_cite_pages_that_exist():
 def test_the_c_api_page_names_what_the_headers_declare():
     page = (ROOT / "docs/c-api.md").read_text()
     headers = "".join(path.read_text() for path in ROOT.glob("firmware/include/*.h"))
-    names = re.compile(r"\b(?:hushsign|crypto_sign)_\w+")
+    names = re.compile(r"\b(?:hushsign|crypto_sign)_\w+\b(?!\.h)")
     declared = set(re.findall(rf"({names.pattern})\(", headers))
     assert declared <= set(names.findall(page)) <= set(names.findall(headers))
 
