@@ -81,14 +81,15 @@ def demonstrate(key: hushsign.PrivateKey, profile: str, memory: str, out: Path) 
     ]
 
 
-def main() -> None:
+def cost_table() -> str:
+    """Demonstrate each build, and return the table of docs/secure-boot.md."""
     key = hushsign.keygen(65, seed=bytes(32))  # A public seed, so that the figures repeat.
     with tempfile.TemporaryDirectory() as out:
         rows = [demonstrate(key, *build, Path(out)) for build in _BUILDS]
     headings = ["ML-DSA-65", "Library, bytes", "All flash, bytes", "RAM, bytes"]
     headings += [f"Cycles, {kib} KiB" for kib in _IMAGE_KIB]
-    print("\n" + tabulate(rows, headings, "pipe", intfmt=","))
+    return tabulate(rows, headings, "pipe", intfmt=",")
 
 
 if __name__ == "__main__":
-    main()
+    print("\n" + cost_table())
