@@ -2,10 +2,10 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 UV := build/bootstrap/bin/uv
 
-.PHONY: help setup demo lab test bench leakage attacks faults lib lock
+.PHONY: help setup demo lab test bench leakage attacks faults lib check-install lock
 
 help:
-	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 20
 
 setup: $(INSTALLED) ## create .venv, and install the Arm toolchain if it is missing
 	@tools/setup-toolchain.sh
@@ -39,6 +39,9 @@ faults: setup ## run the fault campaign and its control, and write the figures o
 
 lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, NONCE=, OUT=
 	@$(MAKE) --no-print-directory -f firmware/lib.mk
+
+check-install: setup ## install with pip into a new environment, and use hushsign from there
+	tools/check-install.sh $(BIN)/python .
 
 lock: $(INSTALLED) ## pin the dependencies of pyproject.toml in requirements.lock
 	$(UV) pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \

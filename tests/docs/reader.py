@@ -80,8 +80,8 @@ def _check_command(command):
                 assert not stop.code, f"the parser refuses {shlex.join(words)}"
         elif program == "make":
             listed = subprocess.check_output(["make", "help"], text=True)
-            goals = {word for word in arguments if word.isalpha()}
-            assert goals <= set(re.findall(r"^make (\w+)", listed, re.M)), command.line
+            goals = {word for word in arguments if re.fullmatch("[a-z][a-z-]*", word)}
+            assert goals <= set(re.findall(r"^make (\S+)", listed, re.M)), command.line
         for path in re.findall(r"\b(?:examples|tests|tools)/[\w/.]+", " ".join(words)):
             assert (ROOT / path).exists(), command.line
 
