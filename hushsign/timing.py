@@ -13,7 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from hushsign.analysis.cycles import steps
-from hushsign.analysis.cycles.measurement import FunctionCycles, Measurement, Sample
+from hushsign.analysis.cycles.measurement import Measurement
 from hushsign.analysis.cycles.model import (
     Latency,
     Phase,
@@ -22,16 +22,19 @@ from hushsign.analysis.cycles.model import (
     expected_attempts,
     timeline,
 )
+from hushsign.analysis.cycles.profile import FunctionCycles
 from hushsign.analysis.cycles.report import Benchmark
+from hushsign.analysis.cycles.sample import Sample
 from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
 from hushsign.capture.build import build_fitting_firmware
-from hushsign.capture.config import Config
+from hushsign.capture.config import SHARE_COUNTS, Config
 from hushsign.capture.device import Device, KeyPair
 from hushsign.capture.emulator.board import EmulatedBoard, emulate
 from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.errors import InputError
 from hushsign.capture.hardware import connect
+from hushsign.capture.limits import require_integer
 from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.shares import key_bytes
@@ -39,6 +42,7 @@ from hushsign.capture.stopwatch import MaskPool, PausedSigner, time_gadget
 from hushsign.errors import HushsignError
 
 MAX_SIGNATURES = 100_000
+RNG_ONLY = "rng-only"
 
 # One key and one rnd for all builds, so that they do the same work.
 _SEED = bytes(range(32))
@@ -66,7 +70,7 @@ class _Messages(NamedTuple):
 def bench(
     set: int = Config.set,
     *,
-    shares: Iterable[int] = (Config.shares,),
+    shares: int | Iterable[int] = Config.shares,
     profile: str = Config.profile,
     board: str = Config.board,
     memory: str = Config.memory,
@@ -79,21 +83,38 @@ def bench(
     """Measure each share count, after the plain profile as a baseline.
 
     `signatures` adds that many real signatures, with their rejections, to check the mean.
-    `expanded_key` signs with a stored matrix A. An emulated configuration that does not fit
-    `board` runs on the large-RAM part.
+    `expanded_key` signs with a stored matrix A. The control "rng-only" takes every mask from the
+    RNG. An emulated configuration that does not fit the STM32F4 runs on the large-RAM part.
     """
-    if signatures and not 2 <= signatures <= MAX_SIGNATURES:
-        raise InputError(f"a sample has 2 to {MAX_SIGNATURES:,} signatures, not {signatures}")
+    if signatures != 0:
+        require_integer("the number of signatures", signatures, 2, MAX_SIGNATURES)
+    if control not in (None, RNG_ONLY):
+        raise InputError(f"the one control that can be timed is {RNG_ONLY}, not {control!r}")
     if hardware and expanded_key:
         raise InputError("the target has no command for an expanded key: time it on the emulator")
     if hardware and nonce == "direct":
         raise InputError("a real RNG cannot be made to pass at once: time direct on the emulator")
-    configs = [Config(set, count, profile, board, control, memory, nonce) for count in shares]
     baseline = Config(set, profile="plain", board=board, memory=memory)
+    if control and not baseline.chip.has_rng:
+        raise InputError(f"the control {control} needs a hardware RNG, and {board} has none")
+    configs = [
+        Config(set, count, profile, board, control, memory, nonce) for count in _counts(shares)
+    ]
     progress = tqdm(dict.fromkeys([baseline, *configs]), "measuring", leave=False, disable=None)
     if hardware:
         return Benchmark([_measure_hardware(config, signatures) for config in progress])
     return Benchmark([measure(config, signatures, expanded_key) for config in progress])
+
+
+def _counts(shares: int | Iterable[int]) -> list[int]:
+    given = (
+        list(shares) if isinstance(shares, Iterable) and not isinstance(shares, str) else [shares]
+    )
+    if not given:
+        raise InputError("give at least one share count")
+    for count in given:
+        require_integer("a share count", count, 1, SHARE_COUNTS[-1])
+    return sorted(map(int, given))
 
 
 def measure(config: Config, signatures: int = 0, expanded_key: bool = False) -> Measurement:

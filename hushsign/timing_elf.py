@@ -1,5 +1,6 @@
 """Times a function of any Cortex-M executable under the cycle model."""
 
+import ctypes
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hushsign.analysis.cycles.measurement import FunctionCycles, Sample
-from hushsign.analysis.cycles.report import CallTiming
+from hushsign.analysis.cycles.profile import CallTiming, FunctionCycles
+from hushsign.analysis.cycles.sample import Sample
 from hushsign.capture.emulator.harness import Result, load_harness, suggestion
-from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
-from hushsign.capture.errors import InputError
+from hushsign.capture.emulator.machine import PC
+from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES, MAX_RNG_CYCLES
+from hushsign.capture.errors import EmulatorError, InputError
+from hushsign.capture.limits import require_integer
 
 MAX_REPEAT = 1_000_000
+DEFAULT_PATIENCE, MAX_PATIENCE = 10**9, 10**12
 
 _GUARD = b"\xa5" * 4096
 _WORD_SUFFIX = ".word"
@@ -33,15 +37,18 @@ def bench_elf(
     setup: Iterable[Call] = (),
     repeat: int = 1,
     rng_cycles: int = DEFAULT_RNG_CYCLES,
+    max_cycles: int = DEFAULT_PATIENCE,
 ) -> CallTiming:
     """Make each call of `setup` once, then time `call`, `repeat` times on the same memory.
 
     An argument is an integer, the name of a buffer or of a symbol, for its address, or
-    "NAME.word", for the word stored there when the call is made.
+    "NAME.word", for the word stored there when the call is made. A call that has not returned
+    after `max_cycles` is an error.
     """
-    if not 1 <= repeat <= MAX_REPEAT:
-        raise InputError(f"a call can be repeated 1 to {MAX_REPEAT:,} times, not {repeat}")
-    program = _Program(Path(elf), buffers or {}, rng_cycles)
+    require_integer("the number of calls", repeat, 1, MAX_REPEAT)
+    require_integer("the RNG's cycles for a word", rng_cycles, 0, MAX_RNG_CYCLES)
+    require_integer("the limit on a call's cycles", max_cycles, 1, MAX_PATIENCE)
+    program = _Program(Path(elf), buffers or {}, rng_cycles, max_cycles)
     setup = list(setup)
     for planned in (*setup, call):
         program.check(planned)
@@ -52,7 +59,7 @@ def bench_elf(
     for _ in tqdm(range(repeat), "calling", leave=False, disable=None, delay=1):
         value, profile = program.run(call)
         cycles.append(profile.cycles)
-        returned.append(value - (value >> 31 << 32))
+        returned.append(ctypes.c_int32(value).value)
         instructions += profile.instructions
         rng_words += profile.rng_words
         stack = max(stack, profile.peak_stack)
@@ -74,28 +81,44 @@ def bench_elf(
 class _Program:
     """An executable with named buffers, each followed by a guard that shows an overrun."""
 
-    def __init__(self, elf: Path, buffers: Mapping[str, bytes], rng_cycles: int) -> None:
-        self._harness = load_harness(elf, rng_cycles)
+    def __init__(
+        self, elf: Path, buffers: Mapping[str, bytes], rng_cycles: int, max_cycles: int
+    ) -> None:
+        self._harness, self._max_cycles = load_harness(elf, rng_cycles), max_cycles
         self._machine = self._harness.machine
         self.image = self._machine.image
-        for name in buffers:
-            if not name.isidentifier():
+        for name, data in buffers.items():
+            if not (isinstance(name, str) and name.isidentifier()):
                 raise InputError(f"a buffer's name must be an identifier, not {name!r}")
+            if not isinstance(data, bytes | bytearray):
+                raise InputError(f"the buffer {name} must be bytes, not {type(data).__name__}")
         self._buffers = {
-            name: (self._harness.allocate(data + _GUARD), len(data))
+            name: (self._harness.allocate(bytes(data) + _GUARD), len(data))
             for name, data in buffers.items()
         }
 
     def check(self, call: Call) -> None:
         """Refuse a wrong symbol or argument before anything has run."""
-        if isinstance(call, str) or not call:
+        if not isinstance(call, list | tuple) or not call:
             raise InputError("a call is a list: the symbol, then its arguments")
-        self._harness.require_function(str(call[0]))
+        symbol = str(call[0])
+        self._harness.require_function(symbol)
+        if (namesakes := sum(each.name == symbol for each in self.image.functions)) > 1:
+            raise InputError(
+                f"{namesakes} functions are named {symbol}: rename one, or call its caller"
+            )
         for argument in call[1:]:
             self._word(argument)
 
     def run(self, call: Call) -> Result:
-        result = self._harness.call(str(call[0]), *map(self._word, call[1:]))
+        words, deadline = map(self._word, call[1:]), self._machine.cycles + self._max_cycles
+        try:
+            result = self._harness.call(str(call[0]), *words, max_cycles=self._max_cycles)
+        except EmulatorError as error:
+            if self._machine.cycles >= deadline:
+                error.add_note(f"it was in {self.image.locate(self._machine.register(PC))}")
+                error.add_note("raise --max-cycles if it needs longer")
+            raise
         for name, (address, size) in self._buffers.items():
             if self._machine.read(address + size, len(_GUARD)) != _GUARD:
                 raise InputError(f"{call[0]} wrote past the {size:,} bytes of the buffer {name}")
@@ -105,11 +128,10 @@ class _Program:
         return {name: self._machine.read(*place) for name, place in self._buffers.items()}
 
     def _word(self, argument: str | int) -> int:
-        if isinstance(argument, int):
-            if not -(1 << 31) <= argument < 1 << 32:
-                raise InputError(f"{argument} does not fit 32 bits")
-            return argument
-        if number := re.fullmatch(r"-?(0x[0-9a-f]+)|-?[0-9]+", argument, re.IGNORECASE):
+        if not isinstance(argument, str):
+            require_integer("an argument of 32 bits", argument, -(1 << 31), (1 << 32) - 1)
+            return int(argument)
+        if number := re.fullmatch(r"-?(0x[0-9a-f]+)|-?[0-9]{1,20}", argument, re.IGNORECASE):
             return self._word(int(argument, 16 if number[1] else 10))
         if argument.endswith(_WORD_SUFFIX):
             address = self._address(argument.removesuffix(_WORD_SUFFIX))

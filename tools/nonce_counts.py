@@ -12,7 +12,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from hushsign.analysis.cycles.report import text_table
+from hushsign.analysis.cycles.tables import text_table
 from hushsign.capture.parameters import PARAMETERS, N
 
 SIGNATURES = 20_000

@@ -1,14 +1,14 @@
 """The costs of one firmware image, as a list of figures."""
 
-import math
-import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from hushsign.analysis.cycles.model import Latency
+from hushsign.analysis.cycles.profile import FunctionCycles
 from hushsign.analysis.cycles.published import M4FSTACK, SmallCosts, published_breakdown
+from hushsign.analysis.cycles.sample import Sample
 
 Source = Literal["modelled", "measured", "published"]
 
@@ -38,37 +38,6 @@ class Figure(NamedTuple):
     value: float
     unit: str
     source: Source
-
-
-@dataclass(frozen=True)
-class FunctionCycles:
-    """A function's share of a profile, with and without its callees."""
-
-    function: str
-    calls: int
-    inclusive: int
-    exclusive: int
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Cycles of real signatures. `predicted` is the model's mean for the checks they failed."""
-
-    cycles: list[int]
-    attempts: float | None = None
-    predicted: int | None = None
-
-    @property
-    def mean(self) -> int:
-        return round(statistics.fmean(self.cycles))
-
-    @property
-    def standard_error(self) -> int:
-        return round(statistics.stdev(self.cycles) / math.sqrt(len(self.cycles)))
-
-    def percentile(self, percent: float) -> int:
-        """The smallest count that this share of the sample does not exceed."""
-        return sorted(self.cycles)[math.ceil(len(self.cycles) * percent / 100) - 1]
 
 
 @dataclass(frozen=True)
@@ -166,7 +135,7 @@ class Measurement:
         if published := sum(self.published.values()):
             yield Figure(TOTALS, ONE_ATTEMPT, published, "cycles", "published")
             share = round(100 * self.one_attempt / published, 1)
-            yield Figure(TOTALS, "Share of the published figure", share, "%", self.source)
+            yield Figure(TOTALS, "Share of the published figure", share, "percent", self.source)
         others = {
             "Mean signature": self.mean_signature,
             "Key generation": self.keygen,

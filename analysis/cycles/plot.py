@@ -1,7 +1,6 @@
 """The plots of cost against masking order, and of a signature's latency."""
 
 from os import PathLike
-from typing import BinaryIO
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,10 +15,8 @@ _MILLION = 1e6
 _RAREST = 1e-3
 
 
-def plot_cycles(
-    benchmark: Benchmark, destination: str | PathLike[str] | BinaryIO | None = None
-) -> Figure:
-    """Totals, and the steps where known, by share count; saved if a destination is given."""
+def plot_cycles(benchmark: Benchmark, path: str | PathLike[str] | None = None) -> Figure:
+    """Totals, and the steps where known, by share count; written to any `path`."""
     first = benchmark.measurements[0]
     panels = [_draw_totals, _draw_steps] if first.breakdown else [_draw_totals]
     figure = InlineFigure(figsize=(6 * len(panels), 4.4), dpi=130, layout="constrained")
@@ -28,17 +25,13 @@ def plot_cycles(
     for index, draw in enumerate(panels):
         axes = figure.add_subplot(1, len(panels), index + 1)
         draw(axes, benchmark)
-        axes.set_xticks(shares, [f"{d}\norder {d - 1}" if d > 1 else "1\nplain" for d in shares])
-        axes.set(xlabel="shares", ylabel="million cycles", ylim=(0, None))
+        axes.set_xticks(shares, [f"{d}\n({d - 1})" if d > 1 else "plain" for d in shares])
+        axes.set(xlabel="shares (masking order)", ylabel="million cycles", ylim=(0, None))
         axes.spines[["top", "right"]].set_visible(False)
-    if destination is not None:
-        figure.savefig(destination)
-    return figure
+    return figure.saved(path)
 
 
-def plot_latency(
-    benchmark: Benchmark, destination: str | PathLike[str] | BinaryIO | None = None
-) -> Figure:
+def plot_latency(benchmark: Benchmark, path: str | PathLike[str] | None = None) -> Figure:
     """The share of signatures that take longer than a cycle count: the model, and any sample."""
     figure = InlineFigure(figsize=(8, 4.8), dpi=130, layout="constrained")
     figure.suptitle(f"{benchmark.title}: latency of a signature")
@@ -55,9 +48,7 @@ def plot_latency(
     axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(fontsize=8, frameon=False, loc="outside lower center", ncols=3)
-    if destination is not None:
-        figure.savefig(destination)
-    return figure
+    return figure.saved(path)
 
 
 def _draw_latency(axes: Axes, measurement: Measurement, colour: str) -> None:
@@ -80,12 +71,12 @@ def _draw_totals(axes: Axes, benchmark: Benchmark) -> None:
     measurements = benchmark.measurements
     source = measurements[0].source
     curves = (
-        (f"mean signature, {source}", "o-", [m.mean_signature for m in measurements]),
-        (f"set-up and one attempt, {source}", "o-", [m.one_attempt for m in measurements]),
-        (f"key generation, {source}", "o-", [m.keygen for m in measurements]),
+        (f"mean signature, {source}", "C0o-", [m.mean_signature for m in measurements]),
+        (f"set-up and one attempt, {source}", "C1o-", [m.one_attempt for m in measurements]),
+        (f"key generation, {source}", "C2o-", [m.keygen for m in measurements]),
         (
             "set-up and one attempt, published (Azouaoui et al.)",
-            "ks--",
+            "C1s--",
             [sum(m.published.values()) for m in measurements],
         ),
     )

@@ -11,12 +11,13 @@ from hushsign import timing
 from hushsign.analysis.cycles.steps import ROUTINES
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
+from hushsign.capture.errors import InputError
 from hushsign.capture.stopwatch import PausedSigner
 
 
 @pytest.fixture(scope="module")
 def benchmark():
-    return hushsign.bench(65, shares=[2], signatures=12)
+    return hushsign.bench(65, shares=2, signatures=12)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +77,14 @@ def test_only_protected_profiles_draw_masks(benchmark):
 def test_text_json_csv_and_plots_hold_the_same_run(run, benchmark, monkeypatch):
     monkeypatch.setattr(hushsign, "bench", lambda *_, **__: benchmark)
     text = run("bench --functions 3").out
-    for part in ("kcycles, modelled", "d=2 published", "24,986.8", "99th", "hs_keccak_permute"):
+    for part in (
+        "hardened, stm32f4",
+        "kcycles, modelled",
+        "d=2 published",
+        "24,986.8",
+        "99th",
+        "hs_keccak_permute",
+    ):
         assert part in text
     result = run("bench --json --csv figures.csv --plot cost.png --latency-plot latency.png")
     hardened = json.loads(result.out)["measurements"][1]
@@ -109,3 +117,37 @@ def test_the_rng_only_control_takes_every_mask_from_the_rng(masked):
     assert read == pytest.approx(masked.randomness["Mask words generated"], rel=0.05)
     assert control.one_attempt > max(53 * read, masked.one_attempt)
     assert masked.one_attempt <= sum(masked.published.values()) / 4
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"shares": []}, "at least one share count"),
+        ({"shares": "2,4"}, "must be an integer"),
+        ({"shares": [2, 9]}, "share count"),
+        ({"signatures": 1}, "2 to 100,000"),
+        ({"signatures": 2.5}, "must be an integer"),
+        ({"control": "no-masks"}, "rng-only"),
+        ({"control": "rng-only", "board": "sam4s"}, "needs a hardware RNG"),
+        ({"hardware": True, "expanded_key": True}, "on the emulator"),
+    ],
+)
+def test_bad_requests_are_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        hushsign.bench(**options)
+
+
+def test_outputs_are_checked_before_the_work(run, monkeypatch):
+    monkeypatch.setattr(hushsign, "bench", lambda *_, **__: pytest.fail("it measured"))
+    Path("old.csv").write_text("kept")
+    for line, cause in {
+        "--csv old.csv": "already exists",
+        "--csv missing/new.csv": "missing",
+        "--plot a.svg --latency-plot a.svg": "same file",
+        "--plot a.gif": ".png, .svg or .pdf",
+        "--repeat 2": "--repeat needs --elf",
+    }.items():
+        result = run(f"bench {line}")
+        assert result.status == 2
+        assert cause in result.err
+    assert Path("old.csv").read_text() == "kept"

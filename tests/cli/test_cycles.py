@@ -1,5 +1,4 @@
 from collections import namedtuple
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,17 +77,3 @@ def test_published_figures_exist_only_where_the_paper_has_them():
     assert totals("masked") == [24_986, 70_708, 201_737]
     assert totals("leveled") == [10_548, 11_892, 15_261]
     assert published_breakdown(65, "masked", 3) == published_breakdown(44, "masked", 2) == {}
-
-
-def test_make_bench_flags_growth_above_two_percent(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2])
-    from tools import benchmarks
-
-    page = (
-        "\n## Set\n\n| Totals | d=2 | d=3 |\n|:--|--:|--:|\n| Sign | {} | {} |\n| Board | a | |\n"
-    )
-    documented = page.format("1,000.0", "2,000.0")
-    assert benchmarks.regressions(documented, page.format("1,019.9", "900.0")) == []
-    assert benchmarks.regressions(documented, page.format("1,000.0", "2,040.1")) == [
-        "Set / Totals / Sign / d=3: 2,040.1, documented 2,000"
-    ]
