@@ -9,39 +9,40 @@ from typing import Any
 
 import hushsign
 from hushsign.capture.config import Config
-from hushsign.capture.errors import InputError
 from hushsign.cli import options
+from hushsign.cli.plots import FORMATS, plot_path, write_plot
 from hushsign.cli.status import Exit, report
-from hushsign.files import check_output, output_file
+from hushsign.files import check_distinct, check_output
 
-_PLOT_FORMATS = ("png", "svg", "pdf")
 _CAPTURE_OPTIONS = ("traces", "profiling_traces", "polynomials", "noise", "seed")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="ATTACK|FOLDER", help="cpa, template, higher-order, or what --out wrote"
+        "source",
+        nargs="?",
+        metavar="ATTACK|FOLDER",
+        help="cpa, template, higher-order, or what --out wrote (default: the profile's strongest)",
     )
     parser.add_argument(
         "--out", type=Path, metavar="FOLDER", help="keep the traces and their public data there"
     )
     parser.add_argument(
-        "--plot", type=Path, metavar="FILE", help="draw the success rate: .png, .svg or .pdf"
+        "--plot", type=plot_path, metavar="FILE", help=f"draw the success rate: {FORMATS}"
     )
     options.add_force_option(parser)
-    count = options.integer(1)
     group = parser.add_argument_group("traces")
-    group.add_argument("--traces", type=count, metavar="N", help="signatures of the target key")
-    group.add_argument("--profiling-traces", type=count, metavar="N", help="of another key")
+    group.add_argument("--traces", type=int, metavar="N", help="signatures of the target key")
+    group.add_argument("--profiling-traces", type=int, metavar="N", help="of another key")
     group.add_argument(
-        "--polynomials", type=count, metavar="N", help="how many of s1's (default: all)"
+        "--polynomials", type=int, metavar="N", help="how many of s1's (default: all)"
     )
     group.add_argument(
         "--noise", type=float, metavar="SIGMA", help="on emulated samples, in bits (default: 2)"
     )
-    group.add_argument("--seed", type=options.integer(0), help="decides the keys (default: 0)")
+    group.add_argument("--seed", type=int, help="decides the keys (default: 0)")
     group = parser.add_argument_group("controls, which must fail")
-    group.add_argument("--order", type=count, metavar="K", help="combine only K shares")
+    group.add_argument("--order", type=int, metavar="K", help="combine only K shares")
     group.add_argument(
         "--wrong-challenges", action="store_true", help="give the attack reversed challenges"
     )
@@ -50,35 +51,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     if args.plot:
-        if args.plot.suffix[1:].lower() not in _PLOT_FORMATS:
-            raise InputError(f"{args.plot}: a plot's name must end in .png, .svg or .pdf")
         check_output(args.plot, overwrite=args.force)
-    given: Any = {
-        name: vars(args)[name] for name in _CAPTURE_OPTIONS if vars(args)[name] is not None
-    }
+        if args.out:
+            check_distinct({"--plot": args.plot, "--out": args.out})
+    chosen = {name: getattr(args, name) for name in _CAPTURE_OPTIONS}
+    given: Any = {name: value for name, value in chosen.items() if value is not None}
     if args.hardware:
         given["hardware"] = True
-    source, config = args.source, _config(args)
-    if args.out:
-        hushsign.capture_attack(source, args.out, config, **given)
-        source, config, given = args.out, None, {}
     result = hushsign.attack(
-        source, config, order=args.order, wrong_challenges=args.wrong_challenges, **given
+        args.source,
+        _config(args),
+        out=args.out,
+        order=args.order,
+        wrong_challenges=args.wrong_challenges,
+        **given,
     )
-    report(args, str(result), result.to_dict())
     if args.plot:
-        with output_file(args.plot, overwrite=args.force) as image:
-            result.plot().savefig(image, format=args.plot.suffix[1:].lower())
+        write_plot(result.plot(), args.plot, overwrite=args.force)
+    report(args, str(result), result.to_dict())
     return Exit.FINDING if result.recovered else Exit.OK
 
 
 def _config(args: argparse.Namespace) -> Config | None:
-    """None for a folder, unless the user chose firmware, which is then refused."""
+    """None if the user chose no firmware, which is what a folder needs."""
     from hushsign.capture.attacks.routines import ROUTINES
 
-    chosen = args.profile is not None
-    if args.source in ROUTINES:
-        args.profile, chosen = args.profile or ROUTINES[args.source].profiles[0], True
-    args.profile = args.profile or Config.profile
+    if args.profile:
+        return options.config_from(args)
+    args.profile = ROUTINES[args.source].profiles[0] if args.source in ROUTINES else "plain"
     config = options.config_from(args)
-    return config if chosen or config != Config() else None
+    return None if config == Config(profile=args.profile) else config

@@ -6,7 +6,6 @@
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -15,20 +14,23 @@ from typing import NamedTuple, TypedDict, Unpack
 import numpy as np
 
 from hushsign.analysis.attacks.cpa import Cpa
+from hushsign.analysis.attacks.curve import Point
 from hushsign.analysis.attacks.data import Array, Attack, Batch, Scheme
 from hushsign.analysis.attacks.higher_order import HigherOrderCpa, Moments
 from hushsign.analysis.attacks.integrated import IntegratedCpa
-from hushsign.analysis.attacks.result import AttackResult, Point
+from hushsign.analysis.attacks.result import AttackResult
 from hushsign.analysis.attacks.template import TemplateAttack
 from hushsign.capture.attacks.forgery import forge
 from hushsign.capture.attacks.plan import PROFILING, Plan
 from hushsign.capture.attacks.routines import ROUTINES
 from hushsign.capture.attacks.sources import Source, open_source
-from hushsign.capture.attacks.stores import StoredSource, check_free, write_campaign
+from hushsign.capture.attacks.stores import StoredSource, write_campaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
+from hushsign.capture.limits import require_integer
 from hushsign.capture.parallel import progress
 from hushsign.capture.parameters import PARAMETERS
+from hushsign.capture.store_writer import require_free
 
 FORGED_MESSAGE = b"forged from power traces"
 NOISE = 2.0
@@ -40,14 +42,18 @@ class _Defaults(NamedTuple):
     title: str
     traces: int
     profiling_traces: int
-    most_traces: int
-    """Beyond this, what the attack keeps of each trace would outgrow memory."""
 
 
 _DEFAULTS = {
-    "cpa": _Defaults("CPA on c*s", 512, 256, 50_000),
-    "template": _Defaults("templates on y", 128, 512, 4096),
-    "higher-order": _Defaults("CPA on the shares of c*s", 16_384, 1024, 1_000_000),
+    "cpa": _Defaults("CPA on c*s", 512, 256),
+    "template": _Defaults("templates on y", 128, 512),
+    "higher-order": _Defaults("CPA on the shares of c*s", 16_384, 1024),
+}
+_STRONGEST = {
+    "plain": "template",
+    "leveled": "template",
+    "masked": "higher-order",
+    "hardened": "higher-order",
 }
 
 
@@ -66,26 +72,32 @@ class AttackOptions(TypedDict, total=False):
 
 
 def attack(
-    source: str | PathLike[str],
+    source: str | PathLike[str] | None = None,
     config: Config | None = None,
     *,
+    out: str | PathLike[str] | None = None,
     order: int | None = None,
     wrong_challenges: bool = False,
     **options: Unpack[AttackOptions],
 ) -> AttackResult:
     """Run the attack "cpa", "template" or "higher-order", or the one that a folder was made for.
 
+    Without a `source`, it is the strongest for the profile of `config`, or for `plain`. With `out`,
+    the traces are first recorded in that new folder.
+
     Two controls must fail: an `order` below the share count, and `wrong_challenges`, which gives
     the attack each challenge with its coefficients in reverse order.
     """
-    with ExitStack() as stack:
-        if isinstance(source, str) and source in ROUTINES:
-            plan = _plan(source, config, options)
-            _check_order(plan, order)
-            traces = stack.enter_context(open_source(plan))
-        else:
-            traces = _open_stored(Path(source), config, options)
-            _check_order(traces.plan, order)
+    if source is not None and not (isinstance(source, str) and source in ROUTINES):
+        stored = _open_stored(Path(source), bool(config or out), options)
+        _check_order(stored.plan, order)
+        return _run(stored, order, wrong_challenges)
+    plan = _plan(source, config, options)
+    _check_order(plan, order)
+    if out is not None:
+        _record(plan, Path(out))
+        return _run(StoredSource(Path(out)), order, wrong_challenges)
+    with open_source(plan) as traces:
         return _run(traces, order, wrong_challenges)
 
 
@@ -96,26 +108,31 @@ def capture_attack(
     **options: Unpack[AttackOptions],
 ) -> None:
     """Record an attack's traces and public data in the new folder `out`, for `attack(out)`."""
-    plan = _plan(name, config, options)
-    check_free(Path(out))
+    _record(_plan(name, config, options), Path(out))
+
+
+def _record(plan: Plan, out: Path) -> None:
+    require_free(out)
     total = plan.profiling_traces + plan.traces * len(plan.columns)
     with open_source(plan) as source, progress(total) as bar:
-        write_campaign(Path(out), source, bar.update)
+        write_campaign(out, source, bar.update)
 
 
-def _plan(name: str, config: Config | None, options: AttackOptions) -> Plan:
+def _plan(name: str | None, config: Config | None, options: AttackOptions) -> Plan:
+    if not isinstance(config, Config | None):
+        raise InputError(f"the firmware must be given as a hushsign.Config, not as {config!r}")
+    if name is None:
+        name = _STRONGEST[config.profile if config else "plain"]
     if name not in ROUTINES:
         raise InputError(f"unknown attack {name!r}: choose from {', '.join(ROUTINES)}")
     if unknown := options.keys() - AttackOptions.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
     config, defaults = config or Config(profile=ROUTINES[name].profiles[0]), _DEFAULTS[name]
-    hardware, traces = options.get("hardware", False), options.get("traces", defaults.traces)
-    if traces > defaults.most_traces:
-        raise InputError(f"the attack {name} takes at most {defaults.most_traces:,} traces")
+    hardware = options.get("hardware", False)
     return Plan(
         name,
         config,
-        traces,
+        options.get("traces", defaults.traces),
         options.get("profiling_traces", defaults.profiling_traces),
         options.get("polynomials", PARAMETERS[config.set].columns),
         options.get("noise", 0.0 if hardware else NOISE),
@@ -124,30 +141,33 @@ def _plan(name: str, config: Config | None, options: AttackOptions) -> Plan:
     )
 
 
-def _open_stored(path: Path, config: Config | None, options: AttackOptions) -> Source:
+def _open_stored(path: Path, has_set_up: bool, options: AttackOptions) -> Source:
     if not path.exists():
         raise InputError(f"{path} is neither a folder nor one of the attacks {', '.join(ROUTINES)}")
-    if config or options.keys() - {"traces", "polynomials"}:
+    if has_set_up or options.keys() - {"traces", "polynomials"}:
         raise InputError(f"{path} is already recorded: only traces and polynomials can be chosen")
     source = StoredSource(path)
     held = source.plan
-    traces = options.get("traces", held.traces)
-    polynomials = options.get("polynomials", held.polynomials)
-    if traces > held.traces or polynomials > held.polynomials:
+    wanted = replace(
+        held,
+        traces=options.get("traces", held.traces),
+        polynomials=options.get("polynomials", held.polynomials),
+    )
+    if wanted.traces > held.traces or wanted.polynomials > held.polynomials:
         raise InputError(f"{path} holds {held.traces:,} traces of {held.polynomials} polynomials")
-    source.plan = replace(held, traces=traces, polynomials=polynomials)
+    source.plan = wanted
     return source
 
 
 def _check_order(plan: Plan, order: int | None) -> None:
     most = plan.config.shares if plan.attack == "higher-order" else 1
-    if order is not None and not 1 <= order <= most:
-        raise InputError(f"the order of {plan.attack} on {plan.config} is at most {most}")
+    if order is not None:
+        require_integer(f"the order of {plan.attack} on {plan.config}", order, 1, most)
 
 
 def _run(source: Source, order: int | None, wrong_challenges: bool) -> AttackResult:
     plan = source.plan
-    counts = [plan.traces >> halvings for halvings in range(plan.traces.bit_length() - 1)][::-1]
+    counts = sorted(plan.traces >> n for n in range(int(plan.traces).bit_length() - 1))
     factors = [2 << doublings for doublings in range(_FORECAST_DOUBLINGS)]
     guesses, forecasts = [], []
     with progress(plan.traces * len(plan.columns)) as bar:
@@ -173,14 +193,15 @@ def _run(source: Source, order: int | None, wrong_challenges: bool) -> AttackRes
     failed = measured[-1].right < s1.size
     forecast = _score([plan.traces * more for more in factors], forecasts, key.s1)
     return AttackResult(
-        _title(plan, order, wrong_challenges),
-        measured,
-        list(forecast) if forecasts and failed else [],
-        1 / (2 * plan.routine.parameters.eta + 1),
-        s1,
-        key.public_key.raw,
-        FORGED_MESSAGE,
-        forge(key.public_key, s1, FORGED_MESSAGE) if len(s1) == len(key.s1) else None,
+        title=_title(plan, order, wrong_challenges),
+        coefficients=s1.size,
+        measured=measured,
+        extrapolated=list(forecast) if forecasts and failed else [],
+        chance=1 / (2 * plan.routine.parameters.eta + 1),
+        s1=s1,
+        public_key=key.public_key.raw,
+        message=FORGED_MESSAGE,
+        forgery=forge(key.public_key, s1, FORGED_MESSAGE) if len(s1) == len(key.s1) else None,
     )
 
 
@@ -214,5 +235,7 @@ def _title(plan: Plan, order: int | None, wrong_challenges: bool) -> str:
     method = _DEFAULTS[plan.attack].title
     if plan.attack == "higher-order":
         method = f"order-{order or plan.config.shares} {method}"
+    if wrong_challenges:
+        method += " with wrong challenges"
     where = "measured" if plan.hardware else f"emulated, noise {plan.noise:g}"
-    return f"{method}{' with wrong challenges' * wrong_challenges}; {plan.config} ({where})"
+    return f"{method}; {plan.config} ({where})"

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from hushsign.analysis.attacks.result import AttackResult, needed
+from hushsign.analysis.attacks.curve import SuccessCurve
 from hushsign.analysis.plot import InlineFigure
 
 _MEASURED = {"marker": "o", "markersize": 4, "linewidth": 1.4}
@@ -20,7 +20,7 @@ _COLOURS = ("#d55e00", "#e69f00", "#cc79a7", "#0072b2", "#009e73", "#333333")
 
 
 def plot_attacks(
-    results: Mapping[str, AttackResult],
+    results: Mapping[str, SuccessCurve],
     cycles: Mapping[str, int] | None = None,
     title: str = "",
     path: str | PathLike[str] | None = None,
@@ -31,9 +31,12 @@ def plot_attacks(
     colours = dict(zip(results, cycle(_COLOURS)))
     axes = figure.add_subplot(grid[0])
     for (name, result), marker in zip(results.items(), cycle(_MARKERS)):
-        scale, style = np.array([1, result.s1.size]), {"color": colours[name], "marker": marker}
+        scale, style = (
+            np.array([1, result.coefficients]),
+            {"color": colours[name], "marker": marker},
+        )
         if result.extrapolated:
-            last = needed(result.extrapolated, result.s1.size) or np.inf
+            last = result.traces_forecast or np.inf
             ahead = [point for point in result.extrapolated if point.traces <= last]
             forecast = np.array([result.measured[-1], *ahead]) / scale
             line = Line2D(*forecast.T, markevery=slice(1, None))
@@ -56,9 +59,7 @@ def plot_attacks(
     figure.legend(loc="outside lower center", ncols=3 if cycles else 1, frameon=False, fontsize=9)
     if cycles:
         _draw_cycles(figure.add_subplot(grid[1]), cycles, colours)
-    if path is not None:
-        figure.savefig(path)
-    return figure
+    return figure.saved(path)
 
 
 def _draw_cycles(axes: Axes, cycles: Mapping[str, int], colours: Mapping[str, str]) -> None:

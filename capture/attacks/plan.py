@@ -12,14 +12,14 @@ from hushsign.capture.attacks.routines import ROUTINES, Attempts, Routine
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.keys import PublicKey
-from hushsign.capture.leakage.noise import MAX_NOISE
+from hushsign.capture.leakage.noise import check_noise
+from hushsign.capture.limits import MAX_SEED, require_integer
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.operations.transcript import scheme
 from hushsign.capture.parameters import PARAMETERS, N
 from hushsign.capture.ring import unpack
 
 BLOCK = 256
-MAX_TRACES = 1_000_000
 PROFILING_LIMITS = (64, 4096)
 # A part of a campaign is PROFILING, or a column of the target's s1.
 PROFILING = -1
@@ -55,22 +55,21 @@ class Plan:
         if self.config.profile not in profiles:
             raise InputError(
                 f"the attack {self.attack} is for the profile {' or '.join(profiles)}, "
-                f"not {self.config.profile}"
+                f"not {self.config.profile}; run: hushsign attack --profile {self.config.profile}"
             )
         if self.config.control:
             raise InputError(f"attacks are on the shipped code, not on {self.config.control}")
         self.config.require_fips_nonces("an attack")
         if self.hardware and self.noise:
             raise InputError("noise can be added to emulated traces only")
-        for what, value, least, most in (
-            ("trace count", self.traces, 2, MAX_TRACES),
-            ("profiling trace count", self.profiling_traces, *PROFILING_LIMITS),
-            ("number of polynomials", self.polynomials, 1, self.routine.parameters.columns),
-            ("noise", self.noise, 0, MAX_NOISE),
-            ("seed", self.seed, 0, (1 << 64) - 1),
-        ):
-            if not least <= value <= most:
-                raise InputError(f"the {what} must be {least:,} to {most:,}, not {value:,}")
+        routine = self.routine
+        require_integer(f"the trace count of {self.attack}", self.traces, 2, routine.most_traces)
+        require_integer("the profiling trace count", self.profiling_traces, *PROFILING_LIMITS)
+        require_integer(
+            "the number of polynomials", self.polynomials, 1, routine.parameters.columns
+        )
+        require_integer("the seed", self.seed, 0, MAX_SEED)
+        check_noise(self.noise)
 
     @cached_property
     def routine(self) -> Routine:

@@ -37,14 +37,24 @@ class Attempts:
 
 
 class Routine(ABC):
-    """Runs on the `profiles`, and concerns `columns` polynomials of s1 at once."""
+    """Runs on the `profiles`, and concerns `columns` polynomials of s1 at once.
+
+    Beyond `most_traces`, what its attack keeps of each trace would outgrow memory.
+    """
 
     name: ClassVar[str]
     profiles: ClassVar[tuple[str, ...]]
+    most_traces: ClassVar[int]
     columns: ClassVar[int] = 1
 
     def __init__(self, config: Config) -> None:
+        if (config.profile, config.memory) == ("plain", "small"):
+            raise InputError(
+                f"no attack models {config}: it needs fast memory and a board with room for that, "
+                "such as stm32f4; or attack template with --profile leveled"
+            )
         self.config, self.parameters = config, PARAMETERS[config.set]
+        self.revealed_names: tuple[str, ...] = ()
 
     @abstractmethod
     def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
@@ -58,7 +68,7 @@ class Routine(ABC):
         return {"challenge": attempts.challenge}
 
     def revealed(self, attempts: Attempts, inputs: Bytes, outputs: Bytes) -> dict[str, Values]:
-        """What a device that is open for profiling tells as well, apart from its key."""
+        """What a device that is open for profiling tells as well, under `revealed_names`."""
         return {}
 
     def _packed_y(self, attempts: Attempts) -> Bytes:
@@ -70,13 +80,14 @@ class Product(Routine):
 
     name = "attack-product"
     profiles = ("plain",)
+    most_traces = 50_000
     columns = 2
 
     def __init__(self, config: Config) -> None:
         if config.set == 44 or config.chip.cpu == "cortex-m3":
             raise InputError(
-                f"cpa models the paired NTT, but {config} multiplies sparsely: "
-                "use the attack template, or ML-DSA-65 or 87 on a Cortex-M4"
+                f"cpa models the paired NTT, but {config} multiplies sparsely; "
+                f"run: hushsign attack template --set {config.set} --board {config.board}"
             )
         super().__init__(config)
 
@@ -94,6 +105,11 @@ class Nonce(Routine):
 
     name = "attack-nonce"
     profiles = ("plain", "leveled")
+    most_traces = 4096
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.revealed_names = ("order",) if config.profile == "leveled" else ()
 
     def encode(self, attempts: Attempts, rng: Generator) -> Bytes:
         stream = self._packed_y(attempts)
@@ -106,7 +122,7 @@ class Nonce(Routine):
         return super().public(attempts) | {"z": attempts.z}
 
     def revealed(self, attempts: Attempts, inputs: Bytes, outputs: Bytes) -> dict[str, Values]:
-        return {"order": outputs[:, -N:]} if self.config.profile == "leveled" else {}
+        return {"order": outputs[:, -N:]} if self.revealed_names else {}
 
 
 class Shares(Routine):
@@ -114,11 +130,13 @@ class Shares(Routine):
 
     name = "attack-shares"
     profiles = ("masked", "hardened")
+    most_traces = 1_000_000
     _BYTES = Residues(256, "u1")
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self._shuffled = config.profile == "hardened"
+        self.revealed_names = ("shares", "order") if self._shuffled else ("shares",)
         if self._shuffled and config.memory == "small" and config.shares > _SHARES_IN_SMALL_POOL:
             raise InputError(
                 f"profiling needs the orders of {config}, which overwrites them: "

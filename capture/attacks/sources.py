@@ -1,6 +1,5 @@
 """Runs a plan on the emulated board or on a real one. Nothing is pinned, and no site is kept."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +18,7 @@ from hushsign.capture.hardware import HardwareBoard, connect
 from hushsign.capture.hardware.recorder import Recorder
 from hushsign.capture.leakage import Replay
 from hushsign.capture.operations.fields import Bytes, Values
-from hushsign.capture.parallel import in_order
+from hushsign.capture.parallel import in_order, worker_count
 from hushsign.errors import HushsignError
 
 _PART_BITS = 32
@@ -91,7 +90,7 @@ class EmulatedSource:
                 data |= plan.routine.revealed(attempts, inputs, outputs)
             return Rows(traces, data)
 
-        return in_order(compute, pieces(rows), os.cpu_count() or 1)
+        return in_order(compute, pieces(rows), worker_count(None))
 
 
 class ScopeSource:

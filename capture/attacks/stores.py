@@ -1,15 +1,11 @@
 """An attack campaign on disk: a folder of trace stores, each with its known data as arrays."""
 
-import errno
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import zarr
-from zarr.storage import LocalStore
 
 from hushsign.capture.attacks.plan import BLOCK, PROFILING, Plan, pieces
 from hushsign.capture.attacks.sources import Rows, Source
@@ -17,16 +13,8 @@ from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.operations.fields import Values
 from hushsign.capture.store import Tile, check_space, read_store
-from hushsign.capture.store_writer import create_store, fill_store
-
-_TRACE_ARRAYS = ("traces", "labels")
-
-
-def check_free(path: Path) -> None:
-    if os.path.lexists(path):
-        raise FileExistsError(errno.EEXIST, "already exists; choose another name", str(path))
-    if not path.absolute().parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, "no such directory", str(path.parent))
+from hushsign.capture.store_writer import add_array, create_store, fill_store
+from hushsign.capture.zarr_rows import zarr_rows
 
 
 def write_campaign(path: Path, source: Source, on_traces: Callable[[int], object]) -> None:
@@ -44,16 +32,17 @@ def write_campaign(path: Path, source: Source, on_traces: Callable[[int], object
 
 
 def _fill(store: Path, source: Source, part: int, on_traces: Callable[[int], object]) -> None:
-    rows, group = source.plan.rows(part), zarr.open_group(LocalStore(store), mode="r+")
+    rows, arrays = source.plan.rows(part), dict[str, Any]()
 
     def tiles(first: int) -> Iterator[Tile]:
         for traces, data in source.read(part, rows, np.arange(source.samples)):
             for name, values in data.items():
-                shape = values.shape[1:]
-                array = group.require_array(
-                    name, shape=(len(rows), *shape), dtype=values.dtype, chunks=(BLOCK, *shape)
-                )
-                array[first : first + len(values)] = values
+                if name not in arrays:
+                    row = values.shape[1:]
+                    arrays[name] = add_array(
+                        store, name, (len(rows), *row), (BLOCK, *row), values.dtype
+                    )
+                arrays[name][first : first + len(values)] = values
             yield Tile(first, 0, traces)
             first += len(traces)
             on_traces(len(traces))
@@ -72,7 +61,7 @@ class StoredSource:
             stored = dict(profiling.metadata["plan"])
             plan = Plan(config=Config(**stored.pop("config")), **stored)
             public_key = profiling.metadata["public_key"]
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} does not say how it was made: {error}") from error
         if public_key != plan.target_key.public_key.raw.hex():
             raise InputError(f"{path} is not of the key that its seed gives")
@@ -81,17 +70,14 @@ class StoredSource:
             for part in plan.columns
             if _store_of(path, part).is_dir()
         }
-        public = plan.routine.public(plan.attempts(0, range(1))[0])
         self._known = {
-            part: _open_known(_store_of(path, part), public, traces.shape[0])
+            part: _open_known(plan, _store_of(path, part), part, traces.shape[0])
             for part, traces in self._traces.items()
         }
         count, self.samples = self._traces[0].shape
-        held = (
-            part in self._traces and self._traces[part].shape[0] == count for part in plan.columns
-        )
-        polynomials = [*held, False].index(False) * plan.routine.columns
-        self.plan = replace(plan, traces=count, polynomials=min(polynomials, plan.polynomials))
+        held = {part for part, traces in self._traces.items() if traces.shape[0] == count}
+        polynomials = next((part for part in plan.columns if part not in held), plan.polynomials)
+        self.plan = replace(plan, traces=count, polynomials=polynomials)
 
     def read(self, part: int, rows: range, samples: Values) -> Iterator[Rows]:
         known = self._known[part]
@@ -102,13 +88,13 @@ class StoredSource:
             yield Rows(traces.take(samples - samples[0], axis=1), data)
 
 
-def _open_known(store: Path, names: Iterable[str], rows: int) -> dict[str, Any]:
-    """Zarr would read a missing chunk as zeros, and the attack would merely fail."""
-    group = zarr.open_group(LocalStore(store, read_only=True), mode="r")
-    arrays = {name: array for name, array in group.arrays() if name not in _TRACE_ARRAYS}
-    for name in {*names, *arrays}:
-        if name not in arrays or arrays[name].nchunks_initialized * BLOCK < rows:
-            raise InputError(f"{store} is damaged: its array {name} is not complete")
+def _open_known(plan: Plan, store: Path, part: int, count: int) -> dict[str, Any]:
+    public = plan.routine.public(plan.attempts(0, range(1))[0])
+    names = (*public, *(plan.routine.revealed_names if part == PROFILING else ()))
+    arrays = {name: zarr_rows(store, name, count).first(count) for name in names}
+    for name, example in public.items():
+        if (arrays[name].shape[1:], arrays[name].dtype) != (example.shape[1:], example.dtype):
+            raise InputError(f"{store} is damaged: its array {name} has another shape or type")
     return arrays
 
 

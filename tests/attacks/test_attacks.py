@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,7 +107,7 @@ def test_a_damaged_campaign_offers_what_is_whole_or_names_the_damage(folder, tmp
     zarr.open_group(copy / "column-2", mode="r+").attrs["captured"] = 32
     assert hushsign.attack(copy, traces=2).s1.shape == (2, 256)
     shutil.rmtree(copy / "column-0/challenge/c")
-    with pytest.raises(InputError, match="challenge is not complete"):
+    with pytest.raises(InputError, match=r"challenge in .* is incomplete"):
         hushsign.attack(copy)
     shutil.rmtree(copy / "column-0")
     with pytest.raises(InputError, match="no trace of its target"):
@@ -124,6 +125,26 @@ def test_the_command_exits_with_one_for_a_recovered_key(folder, tmp_path, capsys
     assert "already exists" in capsys.readouterr().err
 
 
+def test_the_default_attack_works_where_cpa_does_not(run):
+    result = run("attack --set 44 --traces 32 --profiling-traces 128 --out y --json")
+    assert result.status == 1
+    assert json.loads(result.out)["forgery"]
+    assert run("attack y --polynomials 1").status == 1
+
+
+def test_mistakes_are_found_before_anything_is_recorded(run):
+    for line, cause in {
+        "--order 2": "the order of template",
+        "--plot y.gif": ".png, .svg or .pdf",
+        "--plot missing/y.png": "missing",
+        "--out y.png --plot y.png": "same file",
+    }.items():
+        result = run(f"attack --out y {line}")
+        assert result.status == 2
+        assert cause in result.err
+    assert not list(Path().iterdir())
+
+
 def test_templates_need_no_noise_and_refuse_too_much():
     options = {"traces": 32, "profiling_traces": 128, "polynomials": 1}
     assert hushsign.attack("template", noise=0, **options).recovered
@@ -136,15 +157,20 @@ def test_templates_need_no_noise_and_refuse_too_much():
     [
         ("dpa", {}, "neither a folder nor one of the attacks"),
         ("cpa", {"config": Config(profile="masked")}, "for the profile plain"),
-        ("cpa", {"config": Config(44, profile="plain")}, "multiplies sparsely"),
+        ("cpa", {"config": Config(44, profile="plain")}, "run: hushsign attack template --set 44"),
+        ("template", {"config": Config(profile="plain", memory="small")}, "needs fast memory"),
+        ("template", {"config": "plain"}, "hushsign.Config"),
+        ("template", {"traces": 64.0}, "must be an integer"),
+        ("template", {"seed": -1}, "seed"),
         ("cpa", {"traces": 1}, "trace count"),
-        ("template", {"traces": 10**6}, "at most 4,096"),
+        ("template", {"traces": 10**6}, "2 to 4,096"),
         ("cpa", {"noise": float("nan")}, "noise"),
         ("cpa", {"noise": 1, "hardware": True}, "emulated traces only"),
         ("cpa", {"polynomials": 6}, "1 to 5"),
-        ("higher-order", {"order": 3}, "at most 2"),
+        ("higher-order", {"order": 3}, "1 to 2"),
         ("higher-order", {"config": Config(shares=5, memory="small")}, "at most 4 shares"),
         (None, {"noise": 1}, "already recorded"),
+        (None, {"out": "copy"}, "already recorded"),
         (None, {"traces": 65}, "holds 64 traces"),
     ],
 )

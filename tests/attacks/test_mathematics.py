@@ -3,8 +3,8 @@ import pytest
 from dilithium_py import ml_dsa
 
 from hushsign import Config
+from hushsign.analysis.attacks.curve import Point, SuccessCurve
 from hushsign.analysis.attacks.data import Challenges, weight
-from hushsign.analysis.attacks.result import Point, needed
 from hushsign.capture.attacks.forgery import forge
 from hushsign.capture.attacks.plan import PROFILING, Plan
 from hushsign.capture.parameters import Q
@@ -48,5 +48,5 @@ def test_s1_forges_only_if_every_coefficient_is_right(parameter_set):
 
 def test_a_lucky_early_success_does_not_count():
     points = [Point(2, 9), Point(4, 8), Point(8, 9), Point(16, 9)]
-    assert needed(points, 9) == 8
-    assert needed(points[:2], 9) is None
+    assert SuccessCurve(9, points, [], 0.2).traces_needed == 8
+    assert not SuccessCurve(9, points[:2], [], 0.2).recovered
