@@ -5,14 +5,11 @@ that passes every check, under a full-entropy rnd (or zero, when deterministic).
 """
 
 import argparse
-from collections import Counter
 
 from hushsign.capture.errors import InputError
 from hushsign.cli import options
 from hushsign.cli.experiment_options import add_workers_option
 from hushsign.cli.status import Exit, report
-
-_PLACES_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="name the cases and run nothing")
     parser.add_argument(
         "--samples",
-        type=options.integer(0),
+        type=int,
         default=1000,
         metavar="N",
         help="random skips and register corruptions (default: %(default)s)",
@@ -35,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also skip each instruction of the control logic and the checks; takes minutes",
     )
-    parser.add_argument("--seed", type=options.integer(0), default=0, help="(default: 0)")
+    parser.add_argument("--seed", type=int, default=0, help="picks the sampled faults (default: 0)")
     add_workers_option(parser)
     options.add_common_options(parser)
 
@@ -45,7 +42,7 @@ def run(args: argparse.Namespace) -> Exit:
 
     if args.hardware:
         raise InputError("faults are injected in the emulator only: drop --hardware")
-    cases = select_cases(args.cases or ["*"])
+    cases = select_cases(args.cases or "*")
     if args.list:
         report(args, "\n".join(cases), {"cases": cases})
         return Exit.OK
@@ -57,14 +54,5 @@ def run(args: argparse.Namespace) -> Exit:
         seed=args.seed,
         workers=args.workers,
     )
-    lines = [f"{result.config}, emulated", "", result.table(), ""]
-    places = Counter(each.source for each in result.dangerous)
-    examples = {each.source: each for each in result.dangerous}
-    lines += [
-        f"{count:,} like {examples[place]}" for place, count in places.most_common(_PLACES_SHOWN)
-    ]
-    if len(places) > _PLACES_SHOWN:
-        lines.append(f"and {len(places) - _PLACES_SHOWN:,} more source lines; --json lists them")
-    lines.append(f"{len(result.dangerous):,} of {len(result.injections):,} faults were dangerous")
-    report(args, "\n".join(lines), result.to_dict())
+    report(args, str(result), result.to_dict())
     return Exit.FINDING if result.dangerous else Exit.OK

@@ -1,9 +1,9 @@
 """Runs a fault campaign."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
+from itertools import chain
 
 import numpy as np
 from tqdm import tqdm
@@ -11,13 +11,17 @@ from tqdm import tqdm
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.faults import selection
-from hushsign.capture.faults.cases import CASES, Bench
+from hushsign.capture.faults.cases import CASES, Library
 from hushsign.capture.faults.injector import Fault, Recording
 from hushsign.capture.faults.judge import Judge
 from hushsign.capture.faults.report import FaultReport, Injection
+from hushsign.capture.limits import MAX_SEED, require_integer
+from hushsign.capture.parallel import worker_count
 
 DEFAULT_SAMPLES = 1000
 MAX_SAMPLES = 1_000_000
+# Each fault that waits for a thread takes more memory than its result.
+_QUEUED = 4096
 # How the sampled faults are shared out; any other case has a weight of 1. An input that the hints
 # alone reject can take minutes to find, which a few samples do not justify.
 _WEIGHTS = {
@@ -30,7 +34,7 @@ _WEIGHTS = {
 
 def faults(
     config: Config | None = None,
-    cases: Sequence[str] = ("*",),
+    cases: str | Sequence[str] = "*",
     *,
     samples: int = DEFAULT_SAMPLES,
     skips: bool = False,
@@ -43,34 +47,42 @@ def faults(
     logic and the checks is also skipped at its first and its last execution.
     """
     config = config or Config()
-    if not 0 <= samples <= MAX_SAMPLES or not (samples or skips):
+    if not isinstance(config, Config):
+        raise InputError(f"the firmware must be given as a hushsign.Config, not as {config!r}")
+    require_integer("the number of sampled faults", samples, 0, MAX_SAMPLES)
+    require_integer("the seed", seed, 0, MAX_SEED)
+    if not (samples or skips):
         raise InputError(f"ask for the skips, or for 1 to {MAX_SAMPLES:,} sampled faults")
     if config.control:
         raise InputError("controls belong to leakage tests; the control here is the plain profile")
     config.require_fips_nonces("fault injection")
     names = select_cases(cases)
-    weights = [_WEIGHTS.get(name, 1) for name in names]
-    bounds = np.cumsum([0, *(weights if any(weights) else [1] * len(names))])
-    shares = np.diff(bounds * samples // bounds[-1]).tolist()
-    bench, injections = Bench(config), list[Injection]()
-    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    pool = ThreadPoolExecutor(worker_count(workers))
+    library, injections = Library(config), list[Injection]()
     try:
-        for name, count in zip(names, shares, strict=True):
+        for name, count in zip(names, _share_out(samples, names), strict=True):
             if count or skips:
                 random = np.random.default_rng([seed, *name.encode()])
-                injections += _run_case(bench, name, count, skips, random, pool)
+                injections += _run_case(library, name, count, skips, random, pool)
     finally:
         pool.shutdown(cancel_futures=True)
     return FaultReport(config, seed, injections)
 
 
-def select_cases(patterns: Sequence[str]) -> list[str]:
-    if isinstance(patterns, str) or not patterns:
-        raise InputError("give the cases as a list of patterns")
+def select_cases(patterns: str | Sequence[str]) -> list[str]:
+    patterns = [patterns] if isinstance(patterns, str) else patterns
+    if not patterns:
+        raise InputError("give at least one pattern of cases")
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in CASES):
             raise InputError(f"no case matches {pattern!r}: choose from {', '.join(CASES)}")
     return [name for name in CASES if any(fnmatchcase(name, pattern) for pattern in patterns)]
+
+
+def _share_out(samples: int, names: Sequence[str]) -> list[int]:
+    weights = [_WEIGHTS.get(name, 1) for name in names]
+    bounds = np.cumsum([0, *(weights if any(weights) else [1] * len(names))])
+    return list(map(int, np.diff(bounds * samples // bounds[-1])))
 
 
 def _skips(name: str, recording: Recording) -> list[Fault]:
@@ -86,18 +98,19 @@ def _skips(name: str, recording: Recording) -> list[Fault]:
 
 
 def _run_case(
-    bench: Bench,
+    library: Library,
     name: str,
     samples: int,
     skips: bool,
     random: np.random.Generator,
     pool: ThreadPoolExecutor,
 ) -> Iterator[Injection]:
-    case, image = CASES[name](bench), bench.program.image
+    case, image = CASES[name](library), library.program.image
     skipped = _skips(name, case.recording) if skips else []
     chosen = skipped + selection.sample(case.recording, samples, random)
     text = {each.address: f"{each.mnemonic} {each.operands}".strip() for each in image.instructions}
-    verdicts = pool.map(Judge(bench, case), chosen)
+    judge, firsts = Judge(library, case), range(0, len(chosen), _QUEUED)
+    verdicts = chain.from_iterable(pool.map(judge, chosen[i : i + _QUEUED]) for i in firsts)
     shown = tqdm(verdicts, name, len(chosen), leave=False, unit=" faults", disable=None)
     for index, (fault, verdict) in enumerate(zip(chosen, shown, strict=True)):
         address = int(case.recording.trace[fault.position])

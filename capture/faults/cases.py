@@ -33,7 +33,7 @@ class Case:
     hedged: bool = False
 
 
-class Bench:
+class Library:
     """One build of the library with a key loaded. Every input is fixed, the RNG's words too."""
 
     def __init__(self, config: Config) -> None:
@@ -122,14 +122,14 @@ class Bench:
         return (cached("fault-inputs", key, search) / "message").read_bytes()
 
 
-def _signing(function: str, mode: str, check: str | None = None) -> Callable[[Bench], Case]:
-    return partial(Bench.signing, function=function, hedged=mode == "hedged", rejected_by=check)
+def _signing(function: str, mode: str, check: str | None = None) -> Callable[[Library], Case]:
+    return partial(Library.signing, function=function, hedged=mode == "hedged", rejected_by=check)
 
 
 _MODES = {"hedged": "hushsign_sign", "deterministic": "hushsign_sign_deterministic"}
 _FORGERIES = ("empty-message", "no-key", "large-z", "hint-padding", "extra-byte")
 
-CASES: dict[str, Callable[[Bench], Case]] = {
+CASES: dict[str, Callable[[Library], Case]] = {
     **{f"sign/{mode}": _signing(function, mode) for mode, function in _MODES.items()},
     **{
         f"reject-{check}/{mode}": _signing(function, mode, check)
@@ -139,8 +139,8 @@ CASES: dict[str, Callable[[Bench], Case]] = {
     "sign-mu/hedged": _signing("hushsign_sign_mu", "hedged"),
     "sign-mu/expanded": _signing("hushsign_sign_mu_expanded", "deterministic"),
     **{
-        f"verify/{kind}": partial(Bench.forgery, function="hushsign_verify", kind=kind)
+        f"verify/{kind}": partial(Library.forgery, function="hushsign_verify", kind=kind)
         for kind in _FORGERIES
     },
-    "verify-mu/no-key": partial(Bench.forgery, function="hushsign_verify_mu", kind="no-key"),
+    "verify-mu/no-key": partial(Library.forgery, function="hushsign_verify_mu", kind="no-key"),
 }

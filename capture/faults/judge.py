@@ -6,11 +6,12 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
-from hushsign.capture.faults.cases import ZERO_RND, Bench, Case
+from hushsign.capture.faults.cases import ZERO_RND, Case, Library
 from hushsign.capture.faults.injector import Fault
 from hushsign.capture.faults.native import Ending
 
 RND_BITS = 256
+NOT_WIPED = "error, output not wiped"
 # So many uniform values fail to span all 256 bits with probability 2^-30.
 _STREAMS = RND_BITS + 31
 
@@ -30,10 +31,10 @@ class Verdict(NamedTuple):
 class Judge:
     """Runs faults in one case, from any number of threads."""
 
-    def __init__(self, bench: Bench, case: Case) -> None:
-        self._bench, self._case = bench, case
+    def __init__(self, library: Library, case: Case) -> None:
+        self._library, self._case = library, case
         self._oracle_lock = threading.Lock()
-        self._is_accepted_attempt = cache(bench.oracle.is_accepted_attempt)
+        self._is_accepted_attempt = cache(library.oracle.is_accepted_attempt)
 
     def __call__(self, fault: Fault) -> Verdict:
         case, recording = self._case, self._case.recording
@@ -47,11 +48,11 @@ class Judge:
                 return Verdict(Outcome.HARMLESS, "forgery refused")
             return Verdict(Outcome.DETECTED, "error")
 
-        signature = self._bench.signature(recording.start, state)
+        signature = self._library.signature(recording.start, state)
         rnd = state.rnd if case.hedged else ZERO_RND
         if state.result != 0:
             is_clean = not any(signature) or self._is_right(rnd, signature)
-            return Verdict(Outcome.DETECTED, "error" if is_clean else "error, output not wiped")
+            return Verdict(Outcome.DETECTED, "error" if is_clean else NOT_WIPED)
         if self._is_right(recording.final.rnd if case.hedged else ZERO_RND, signature):
             return Verdict(Outcome.HARMLESS, "right signature")
         if not self._is_right(rnd, signature):

@@ -4,8 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_py import ml_dsa
-
+from hushsign.capture.operations.transcript import scheme
 from hushsign.capture.parameters import PARAMETERS
 
 _COUNTERS = 1 << 16
@@ -24,7 +23,7 @@ class Oracle:
 
     def __init__(self, parameter_set: int, seed: bytes = bytes(32)) -> None:
         self.parameters = PARAMETERS[parameter_set]
-        self.scheme: Any = getattr(ml_dsa, f"ML_DSA_{parameter_set}")
+        self.scheme: Any = scheme(self.parameters)
         self.public_key, self.private_key = self.scheme.key_derive(seed)
         self.rho, self._k, self._tr, *vectors = self.scheme._unpack_sk(self.private_key)
         self._a = self.scheme._expand_matrix_from_seed(self.rho)
@@ -35,7 +34,7 @@ class Oracle:
 
     def attempt(self, mu: bytes, rnd: bytes, number: int) -> Attempt:
         """One pass of the loop of Algorithm 7, with every check made."""
-        p, scheme = self.parameters, self.scheme
+        p = self.parameters
         y, w, commitment = self._commit(mu, rnd, number)
         c = self._challenge(commitment)
         cs1, cs2, ct0 = (vector.scale(c).from_ntt() for vector in self._transforms)
@@ -45,10 +44,10 @@ class Oracle:
             "z": z.check_norm_bound(p.gamma1 - p.beta),
             "r0": r.low_bits(2 * p.gamma2).check_norm_bound(p.gamma2 - p.beta),
             "ct0": ct0.check_norm_bound(p.gamma2),
-            "hints": hints.sum_hint() > scheme.omega,
+            "hints": hints.sum_hint() > self.scheme.omega,
         }
         encodable = not fails["hints"] and not z.check_norm_bound(p.gamma1)
-        signature = scheme._pack_sig(commitment, z, hints) if encodable else None
+        signature = self.scheme._pack_sig(commitment, z, hints) if encodable else None
         return Attempt(frozenset(name for name in fails if fails[name]), signature)
 
     def is_accepted_attempt(self, mu: bytes, rnd: bytes, signature: bytes) -> bool:

@@ -3,9 +3,9 @@ from functools import cache
 import pytest
 
 from hushsign import Config
-from hushsign.capture.faults.cases import Bench
+from hushsign.capture.faults.cases import Library
 
 
 @pytest.fixture(scope="session")
-def bench_of():
-    return cache(lambda profile: Bench(Config(44, profile=profile)))
+def library_of():
+    return cache(lambda profile: Library(Config(44, profile=profile)))

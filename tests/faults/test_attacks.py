@@ -11,7 +11,7 @@ from hushsign import Config
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.errors import Status, TargetError
 from hushsign.capture.faults import selection
-from hushsign.capture.faults.cases import CASES, CONTEXT, Bench, Case
+from hushsign.capture.faults.cases import CASES, CONTEXT, Case, Library
 from hushsign.capture.faults.injector import Fault, Recording
 from hushsign.capture.faults.judge import Judge, Outcome
 from hushsign.capture.faults.oracle import Oracle
@@ -21,8 +21,8 @@ EXPECTED = {"plain": Outcome.DANGEROUS, "hardened": Outcome.DETECTED}
 
 
 @pytest.fixture(params=EXPECTED)
-def bench(request, bench_of):
-    return bench_of(request.param)
+def library(request, library_of):
+    return library_of(request.param)
 
 
 def skip_call(recording, function, index=0, after=None):
@@ -60,53 +60,53 @@ ATTACKS = {
 }
 
 
-def assert_nothing_left(bench, recording, state):
+def assert_nothing_left(library, recording, state):
     assert state.result == ERROR_FAULT
-    assert not any(bench.signature(recording.start, state))
-    assert not any(state.read(bench.program.address("caller_workspace"), 30_000))
+    assert not any(library.signature(recording.start, state))
+    assert not any(state.read(library.program.address("caller_workspace"), 30_000))
 
 
 @pytest.mark.parametrize("name", ATTACKS)
-def test_attacks_that_leave_a_valid_signature(bench, name):
+def test_attacks_that_leave_a_valid_signature(library, name):
     """The attacker tries messages until the attempt that was struck is the one accepted."""
-    profile, oracle = bench.config.profile, bench.oracle
+    profile, oracle = library.config.profile, library.oracle
     for number in range(40):
         message = bytes([number])
-        start = bench.signing_call("hushsign_sign", message, hedged=True)
+        start = library.signing_call("hushsign_sign", message, hedged=True)
         # Leftovers of zero would make y too large to pass.
-        start.write(bench.program.address("caller_workspace"), random.Random(0).randbytes(30_000))
-        recording = Recording(bench.program, start)
+        start.write(library.program.address("caller_workspace"), random.Random(0).randbytes(30_000))
+        recording = Recording(library.program, start)
         fault = ATTACKS[name](recording, profile)
-        outcome = Judge(bench, Case(recording, oracle.mu(message, CONTEXT), True))(fault).outcome
+        outcome = Judge(library, Case(recording, oracle.mu(message, CONTEXT), True))(fault).outcome
         if outcome != Outcome.HARMLESS:
             break
     assert outcome == EXPECTED[profile]
     _, state = recording.inject(fault)
     if profile == "plain":
-        signature = bench.signature(recording.start, state)
+        signature = library.signature(recording.start, state)
         assert oracle.scheme.verify(oracle.public_key, message, signature, CONTEXT)
     else:
-        assert_nothing_left(bench, recording, state)
+        assert_nothing_left(library, recording, state)
 
 
 @pytest.mark.parametrize("check", ["r0", "z"])
-def test_skipped_bound_check(bench, check):
-    case = CASES[f"reject-{check}/deterministic"](bench)
+def test_skipped_bound_check(library, check):
+    case = CASES[f"reject-{check}/deterministic"](library)
     recording = case.recording
     calls = recording.calls(f"hs_profile_{check}_passes")
     failing = calls[calls < selection.rejection(recording).stop][-1]
     returned = failing + np.argmax(recording.trace[failing:] == recording.trace[failing - 1] + 4)
     fault = Fault(int(returned), 0, 0, 1)
-    assert Judge(bench, case)(fault).outcome == EXPECTED[bench.config.profile]
-    if bench.config.profile == "hardened":
-        assert_nothing_left(bench, recording, recording.inject(fault)[1])
+    assert Judge(library, case)(fault).outcome == EXPECTED[library.config.profile]
+    if library.config.profile == "hardened":
+        assert_nothing_left(library, recording, recording.inject(fault)[1])
 
 
-def assert_signing_is_refused(bench, start):
+def assert_signing_is_refused(library, start):
     """A profile without checks hands out a wrong signature instead."""
-    state = bench.program.run(start)
-    signature, oracle = bench.signature(start, state), bench.oracle
-    if bench.config.profile != "hardened":
+    state = library.program.run(start)
+    signature, oracle = library.signature(start, state), library.oracle
+    if library.config.profile != "hardened":
         assert state.result == 0
         assert not oracle.scheme.verify(oracle.public_key, b"m", signature, CONTEXT)
     else:
@@ -115,15 +115,15 @@ def assert_signing_is_refused(bench, start):
 
 
 @pytest.mark.parametrize("field", ["rho", "tr", "t0", "s1"])
-def test_corrupted_key(bench, field):
-    start = bench.signing_call("hushsign_sign", b"m", hedged=True)
-    offset = {"rho": 0, "tr": 32, "t0": 97, "s1": 96 + bench.config.sizes.t0 + 32}[field]
+def test_corrupted_key(library, field):
+    start = library.signing_call("hushsign_sign", b"m", hedged=True)
+    offset = {"rho": 0, "tr": 32, "t0": 97, "s1": 96 + library.config.sizes.t0 + 32}[field]
     # In s1, clear a bit that is set, which keeps the coefficient in range.
-    first = bench.oracle.private_key[128]
+    first = library.oracle.private_key[128]
     change = [first & -first] if field == "s1" else [0xFF] * 32
-    stored = start.read(bench.key + offset, len(change))
-    start.write(bench.key + offset, bytes(map(operator.xor, stored, change)))
-    assert_signing_is_refused(bench, start)
+    stored = start.read(library.key + offset, len(change))
+    start.write(library.key + offset, bytes(map(operator.xor, stored, change)))
+    assert_signing_is_refused(library, start)
 
 
 def test_target_reports_a_corrupted_key_and_recovers():
@@ -141,30 +141,30 @@ def test_target_reports_a_corrupted_key_and_recovers():
         assert oracle.scheme.verify(oracle.public_key, b"m", device.sign(b"m"))
 
 
-def test_corrupted_matrix(bench):
-    start = bench.signing_call("hushsign_sign_mu_expanded", b"m", hedged=True)
-    start.write(bench.program.address("caller_matrix") + 32, bytes(4))
-    assert_signing_is_refused(bench, start)
+def test_corrupted_matrix(library):
+    start = library.signing_call("hushsign_sign_mu_expanded", b"m", hedged=True)
+    start.write(library.program.address("caller_matrix") + 32, bytes(4))
+    assert_signing_is_refused(library, start)
 
 
 @pytest.mark.parametrize("profile", ["masked", "hardened"])
 def test_zeroed_twiddles(profile):
     """They are zeroed in flash, so the checks work with the same ones."""
-    bench = Bench(Config(44, profile=profile))
+    library = Library(Config(44, profile=profile))
     tables = [
-        s for name, s in bench.program.image.symbols.items() if re.search("twiddles|zetas", name)
+        s for name, s in library.program.image.symbols.items() if re.search("twiddles|zetas", name)
     ]
     assert tables
     for table in tables:
-        bench.program.patch(table.address, bytes(table.size))
-    assert_signing_is_refused(bench, bench.signing_call("hushsign_sign", b"m", hedged=True))
+        library.program.patch(table.address, bytes(table.size))
+    assert_signing_is_refused(library, library.signing_call("hushsign_sign", b"m", hedged=True))
 
 
 @pytest.mark.parametrize("name", ["sign/hedged", "verify/no-key"])
-def test_no_skip_in_the_guards_is_dangerous(bench_of, name):
+def test_no_skip_in_the_guards_is_dangerous(library_of, name):
     """The part of `make faults` that a change of compiler is most likely to break."""
-    bench = bench_of("hardened")
-    case, image = CASES[name](bench), bench.program.image
+    library = library_of("hardened")
+    case, image = CASES[name](library), library.program.image
     guards = tuple(f"hardened/{file}.c" for file in ("request", "sign", "verify"))
     faults = [
         fault
@@ -172,15 +172,15 @@ def test_no_skip_in_the_guards_is_dangerous(bench_of, name):
         if (line := image.source_line(int(case.recording.trace[fault.position])))
         and line[0].endswith(guards)
     ]
-    outcomes = {each.outcome for each in map(Judge(bench, case), faults)}
+    outcomes = {each.outcome for each in map(Judge(library, case), faults)}
     assert outcomes == set(Outcome) - {Outcome.DANGEROUS}
 
 
-def test_a_fault_in_the_callers_argument_asks_for_another_signature(bench_of):
+def test_a_fault_in_the_callers_argument_asks_for_another_signature(library_of):
     """The limit that docs/faults.md states: it ends once the argument has been stored."""
-    bench = bench_of("hardened")
-    case = CASES["sign/deterministic"](bench)
-    judge, stored = Judge(bench, case), int(case.recording.calls("hs_sign_checked")[0])
+    library = library_of("hardened")
+    case = CASES["sign/deterministic"](library)
+    judge, stored = Judge(library, case), int(case.recording.calls("hs_sign_checked")[0])
     outcomes = [judge(Fault(position, 3, 0, 0)).outcome for position in range(stored)]
     window = outcomes.count(Outcome.DANGEROUS)
     assert outcomes[:window] == [Outcome.DANGEROUS] * window

@@ -79,13 +79,13 @@ def test_skips_take_first_and_last_executions(recording):
     assert [fault.position for fault in selection.skips(thrice, np.arange(4))] == [0, 2, 3]
 
 
-def test_checkpoints_and_early_exits_change_nothing(bench_of):
-    bench = bench_of("hardened")
-    recording = CASES["sign/hedged"](bench).recording
+def test_checkpoints_and_early_exits_change_nothing(library_of):
+    library = library_of("hardened")
+    recording = CASES["sign/hedged"](library).recording
 
     def seen(ending, state):
         returned = ending == Ending.RETURNED
-        return ending, returned and (state.result, bench.signature(recording.start, state))
+        return ending, returned and (state.result, library.signature(recording.start, state))
 
     rejoined = 0
     for fault in selection.sample(recording, 40, np.random.default_rng(1)):
@@ -109,10 +109,10 @@ def test_oracle_agrees_with_dilithium_py(level):
     assert not oracle.is_accepted_attempt(mu, ZERO_RND, bytes(len(first)))
 
 
-def test_a_weak_rnd_is_dangerous_though_the_signature_is_right(bench_of):
-    bench = bench_of("plain")
-    case = CASES["sign/hedged"](bench)
-    draw, judge = int(case.recording.calls("hs_entropy_read")[0]), Judge(bench, case)
+def test_a_weak_rnd_is_dangerous_though_the_signature_is_right(library_of):
+    library = library_of("plain")
+    case = CASES["sign/hedged"](library)
+    draw, judge = int(case.recording.calls("hs_entropy_read")[0]), Judge(library, case)
     assert judge(Fault(draw, 2, 0, 0)) == (Outcome.DANGEROUS, "rnd has 0 bits of entropy")
     assert judge(Fault(draw, 2, 0, 7)) == (Outcome.DANGEROUS, "rnd has 224 bits of entropy")
 
