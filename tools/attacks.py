@@ -2,7 +2,9 @@
 
 import argparse
 import sys
+from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +12,15 @@ from tabulate import tabulate
 
 import hushsign
 from hushsign.analysis.attacks.plot import plot_attacks
-from hushsign.analysis.attacks.result import AttackResult, needed
+from hushsign.analysis.attacks.result import AttackResult
 from hushsign.attacks import NOISE
-from tools.page import GeneratedPart
+from hushsign.timing import measure
+from tools.page import GeneratedPart, compiler
 
 # A control that gets this share of the coefficients right has learnt something.
 CONTROL_LIMIT = 0.25
+SUCCESS_RATES = (0.6, 0.75, 0.9)
+PARTS = ("the results", "the controls", "the forecast", "the shuffle's gain")
 
 
 class Run(NamedTuple):
@@ -78,28 +83,42 @@ CONTROLS = (
 
 @cache
 def mean_signature(config: hushsign.Config) -> int:
-    benchmark = hushsign.bench(config.set, shares=[config.shares], profile=config.profile)
-    cycles = benchmark.measurements[-1].mean_signature
+    cycles = measure(config).mean_signature
     assert cycles is not None  # the emulator always models it
     return cycles
 
 
 def right(result: AttackResult) -> str:
-    return f"{result.measured[-1].right:,} of {result.s1.size:,}"
+    return f"{result.measured[-1].right:,} of {result.coefficients:,}"
 
 
 def outcome(result: AttackResult) -> str:
     if result.recovered:
         return f"{result.traces_needed:,}, measured"
-    if forecast := needed(result.extrapolated, result.s1.size):
-        return f"not reached; {forecast:,}, extrapolated"
-    return "not reached" + " in the extrapolation either" * bool(result.extrapolated)
+    if result.traces_forecast:
+        return f"not reached; {result.traces_forecast:,}, extrapolated"
+    return "not reached in the extrapolation either" if result.extrapolated else "not reached"
 
 
-def tables(
-    results: dict[Run, AttackResult], controls: dict[Run, AttackResult], early: AttackResult
-) -> str:
-    attacks = [
+def traces_for(result: AttackResult, rate: float) -> str:
+    """Where the plotted curve, straight between its points, last rises through `rate`."""
+    wanted = rate * result.coefficients
+    if result.measured[-1].right < wanted:
+        return "not reached"
+    for below, above in reversed(list(pairwise(result.measured))):
+        if below.right < wanted:
+            way = (wanted - below.right) / (above.right - below.right)
+            traces = below.traces * (above.traces / below.traces) ** way
+            return f"{float(f'{traces:.2g}'):,.0f}"
+    return f"at most {result.measured[0].traces}"
+
+
+def table(rows: Iterable[dict[str, str]]) -> str:
+    return tabulate(list(rows), "keys", "github", disable_numparse=True)
+
+
+def results_table(results: Mapping[Run, AttackResult]) -> str:
+    return table(
         {
             "Signer and attack": run.name,
             "Noise": f"{run.noise:g}",
@@ -107,11 +126,13 @@ def tables(
             "Coefficients right": right(result),
             "Traces to get all right": outcome(result),
             "Forgery accepted": "yes" if result.forgery else "no",
-            "Mean signature, kcycles": f"{mean_signature(run.config) / 1000:,.0f}",
         }
         for run, result in results.items()
-    ]
-    failures = [
+    )
+
+
+def controls_table(controls: Mapping[Run, AttackResult]) -> str:
+    return table(
         {
             "Control": run.name,
             "Option": f"`--order {run.order}`" if run.order else "`--wrong-challenges`",
@@ -119,19 +140,27 @@ def tables(
             "Coefficients right": right(result),
         }
         for run, result in controls.items()
-    ]
-    measured, forecast = dict(results[TWO_SHARES].measured), dict(early.extrapolated)
-    check = [
+    )
+
+
+def forecast_table(whole: AttackResult, early: AttackResult) -> str:
+    measured, forecast = dict(whole.measured), dict(early.extrapolated)
+    return table(
         {f"{TWO_SHARES.name}, right after": name}
         | {f"{count:,}": f"{counts[count]:,}" for count in measured if count in forecast}
         for name, counts in (
             (f"Extrapolated from {FORECAST_FROM} traces", forecast),
             ("Measured", measured),
         )
-    ]
-    return "\n\n".join(
-        tabulate(rows, "keys", "github", disable_numparse=True)
-        for rows in (attacks, failures, check)
+    )
+
+
+def shuffling_table(results: Mapping[Run, AttackResult]) -> str:
+    return table(
+        {"Traces to get right": run.name}
+        | {f"{rate:.0%}": traces_for(result, rate) for rate in SUCCESS_RATES}
+        for run, result in results.items()
+        if run.attack == "higher-order"
     )
 
 
@@ -139,7 +168,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path)
     page = parser.parse_args().page
-    part = GeneratedPart(page, "attacks")
+    parts = [GeneratedPart(page, "attacks", name) for name in PARTS]
 
     results = {run: run.run() for run in ATTACKS + NOISIER}
     controls = {run: run.run() for run in CONTROLS}
@@ -150,7 +179,14 @@ def main() -> int:
         f"ML-DSA-65, emulated, with Gaussian noise of {NOISE:g} bits on each sample",
         page.with_suffix(".png"),
     )
-    part.replace(tables(results, controls, early))
+    texts = (
+        f"{results_table(results)}\n\nBuilt by {compiler()}.",
+        controls_table(controls),
+        forecast_table(results[TWO_SHARES], early),
+        shuffling_table(results),
+    )
+    for part, text in zip(parts, texts, strict=True):
+        part.replace(text)
 
     problems = [
         f"No forgery: {results[run].title}"

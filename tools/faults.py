@@ -4,9 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
+from tabulate import tabulate
+
 import hushsign
+from hushsign.capture.faults.judge import NOT_WIPED
 from hushsign.capture.faults.report import FaultReport
-from tools.page import GeneratedPart
+from tools.page import GeneratedPart, compiler
 
 PARAMETER_SET = 44
 SAMPLES = 10_000
@@ -15,9 +18,15 @@ CONTROL_CASES = ("sign/hedged", "reject-[rz]*/deterministic", "verify/*")
 
 
 def section(title: str, report: FaultReport) -> str:
-    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in report.reasons().items())
     print(report.config, report.table(), sep="\n\n", end="\n\n", flush=True)
-    return f"### {title}\n\n{report.config}.\n\n{report.table('pipe')}\n\nBy cause: {reasons}.\n"
+    causes = tabulate(report.reasons().items(), ["By cause", "Faults"], "pipe", intfmt=",")
+    build = f"{report.config}, built by {compiler()}, with seed {report.seed}."
+    blocks = [f"### {title}", build, report.table("pipe"), causes]
+    unwiped = {each.function for each in report.injections if each.reason == NOT_WIPED}
+    if unwiped:
+        names = ", ".join(f"`{name}`" for name in sorted(unwiped))
+        blocks.append(f"The faults that left the output unwiped struck {names}.")
+    return "\n\n".join(blocks)
 
 
 def main() -> int:
@@ -32,7 +41,7 @@ def main() -> int:
     config = hushsign.Config(PARAMETER_SET, profile="plain")
     control = hushsign.faults(config, CONTROL_CASES, samples=CONTROL_SAMPLES, skips=True)
     sections.append(section("`plain`, the control", control))
-    part.replace("\n".join(sections))
+    part.replace("\n\n".join(sections))
 
     problems = [f"Dangerous: {each}" for each in hardened.dangerous]
     problems += [

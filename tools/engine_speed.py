@@ -1,6 +1,7 @@
-"""Prints the engine's speed on one core, over masked ML-DSA-65 key generation at two shares."""
+"""Prints the leakage engine's speed on one core, over masked key generation."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ from hushsign.capture.leakage import LANES, PowerSums, Replay
 SEED_BYTES = 64
 
 
-def main():
+def main() -> None:
     with emulate(Config(profile="masked"), seed=0) as device:
         replay = Replay(snapshot_operation(device, "keygen", bytes(SEED_BYTES)))
     seeds = np.random.default_rng(0).integers(0, 256, (LANES, SEED_BYTES), np.uint8)
@@ -21,7 +22,7 @@ def main():
     samples = len(reference.samples)
     print(f"{reference.instructions:,} instructions and {samples:,} samples per trace")
 
-    def report(name, traces, work):
+    def report(name: str, traces: int, work: Callable[[], object]) -> None:
         seconds = []
         for _ in range(3):
             start = time.thread_time()
