@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Integral
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hushsign.capture.errors import InputError
+from hushsign.capture.limits import require_integer
+from hushsign.capture.validation import require_choice
 
 MAX_ARGUMENT_BYTES = 1 << 16
 
@@ -26,12 +29,12 @@ class Masks:
     by_value: bool = False
 
     def __post_init__(self) -> None:
-        if self.bits not in (8, 16, 32):
-            raise InputError(f"a word has 8, 16 or 32 bits, not {self.bits}")
-        if self.modulus is not None and not 2 <= self.modulus <= 1 << self.bits:
-            raise InputError(f"the modulus must be 2 to 2^{self.bits}, not {self.modulus}")
-        if self.count < 1 or not 1 <= self.size <= MAX_ARGUMENT_BYTES:
-            raise InputError(f"an argument takes 1 to {MAX_ARGUMENT_BYTES:,} bytes: {self}")
+        require_integer("the width of a word", self.bits, 8, 32)
+        require_choice("word width", self.bits, (8, 16, 32))
+        require_integer("the count of words", self.count, 1, MAX_ARGUMENT_BYTES)
+        if self.modulus is not None:
+            require_integer("the modulus", self.modulus, 2, 1 << self.bits)
+        require_integer("an argument's size in bytes", self.size, 1, MAX_ARGUMENT_BYTES)
 
     @property
     def words(self) -> int:
@@ -63,14 +66,18 @@ class Shares(Masks):
     interleaved: bool = False
 
     def __post_init__(self) -> None:
+        require_integer("the share count", self.shares, 1, MAX_ARGUMENT_BYTES)
         super().__post_init__()
         fixed, limit = self._fixed, self.modulus or 1 << self.bits
-        if len(fixed) not in (1, self.count) or not all(0 <= word < limit for word in fixed):
+        if isinstance(self.fixed, bytes | bytearray) and self.bits != 8:
+            raise InputError("`fixed` can be bytes only with bits=8; give a list of words")
+        is_word = (isinstance(word, Integral) and 0 <= int(word) < limit for word in fixed)
+        if len(fixed) not in (1, self.count) or not all(is_word):
             raise InputError(f"`fixed` must be one word or {self.count}, each 0 to {limit - 1:#x}")
 
     @property
     def _fixed(self) -> list[int]:
-        return [int(self.fixed)] if isinstance(self.fixed, int | np.integer) else list(self.fixed)
+        return list(self.fixed) if isinstance(self.fixed, Sequence | np.ndarray) else [self.fixed]
 
     @property
     def words(self) -> int:

@@ -1,7 +1,9 @@
 """A fixed-against-random campaign on one function of a user's executable or source file."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +12,12 @@ from hushsign.capture.campaign import ReplayCampaign, site_table
 from hushsign.capture.emulator.harness import Harness
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import balanced_labels, check_plan
-from hushsign.capture.function_arguments import Argument, Masks
+from hushsign.capture.function_arguments import Argument, Masks, Shares
 from hushsign.capture.leakage import Replay, Violation
 from hushsign.capture.leakage.records import Place
+from hushsign.capture.limits import require_integer
 from hushsign.capture.toolchain import CROSS_COMPILER, run_tool
+from hushsign.capture.validation import require_choice
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")
 CPU_FLAGS = {
@@ -23,18 +27,33 @@ CPU_FLAGS = {
 }
 _BLOCK = 512
 _GUARD = b"\xa5" * 64
-_LABELS, _INPUTS = range(2)
+_LABELS, _INPUTS, _PROBES = range(3)
+_PROBE_TRACES, _PROBE_SAMPLES = 16, 1 << 21
+MAX_ARGUMENTS = 256
 
 
 def compile_function(source: Path, symbol: str, cpu: str, flags: Sequence[str], elf: Path) -> None:
     """Link `symbol` and what it uses, with no start-up code. `flags` come last, so they win."""
-    if cpu not in CPU_FLAGS:
-        raise InputError(f"unsupported processor {cpu!r}: choose from {', '.join(CPU_FLAGS)}")
+    require_choice("processor", cpu, CPU_FLAGS)
     command = [CROSS_COMPILER, "-mthumb", *CPU_FLAGS[cpu], "-O2", "-g", "-ffunction-sections"]
     command += ["-nostartfiles", "-specs=nano.specs", "-specs=nosys.specs", "-e", symbol]
     command += ["-Wl,--gc-sections,-n,-Ttext=0x08000000,-Tdata=0x20000000"]
     command += [f"-Wl,--require-defined={symbol}", "-o", str(elf), str(source.absolute())]
     run_tool([*command, *flags], Path.cwd(), source)
+
+
+class _Drawn(NamedTuple):
+    """An argument or variable that is fresh in every trace."""
+
+    name: str
+    content: Masks
+    places: Sequence[Place]
+
+    def rows(self, words: NDArray[np.uint32]) -> dict[Place, NDArray[np.uint8]]:
+        dtype = "<u4" if self.content.by_value else f"<u{self.content.bits // 8}"
+        parts = np.hsplit(words, len(self.places))
+        encoded = (np.ascontiguousarray(part, dtype).view(np.uint8) for part in parts)
+        return dict(zip(self.places, encoded, strict=True))
 
 
 class FunctionCampaign(ReplayCampaign):
@@ -54,7 +73,7 @@ class FunctionCampaign(ReplayCampaign):
         check_plan(traces, seed)
         self._seed, self._harness = seed, harness
         super().__init__(balanced_labels(traces, self._rng(_LABELS)), _BLOCK, workers)
-        self._drawn: list[tuple[Masks, list[Place]]] = []
+        self._drawn: list[_Drawn] = []
         self._buffers: list[tuple[int, int, int]] = []
         for name, content in variables.items():
             self._set_variable(name, content)
@@ -73,13 +92,29 @@ class FunctionCampaign(ReplayCampaign):
     def inputs(self, traces: range) -> dict[Place, NDArray[np.uint8]]:
         first = traces.start - traces.start % _BLOCK
         rng, labels = self._rng(_INPUTS, first), self.labels[first : first + _BLOCK]
-        rows = {}
-        for argument, places in self._drawn:
-            words = argument.draw(rng, labels)[traces.start - first : traces.stop - first]
-            dtype = "<u4" if argument.by_value else f"<u{argument.bits // 8}"
-            for place, part in zip(places, np.hsplit(words, len(places)), strict=True):
-                rows[place] = np.ascontiguousarray(part, dtype).view(np.uint8)
+        rows: dict[Place, NDArray[np.uint8]] = {}
+        for drawn in self._drawn:
+            words = drawn.content.draw(rng, labels)
+            rows |= drawn.rows(words[traces.start - first : traces.stop - first])
         return rows
+
+    def unread_secrets(self) -> list[str]:
+        """The secrets that change no sample. A test would pass them whatever the function does."""
+        rng, random_class = self._rng(_PROBES), np.ones(_PROBE_TRACES, np.uint8)
+
+        def draw(drawn: _Drawn) -> dict[Place, NDArray[np.uint8]]:
+            return drawn.rows(drawn.content.draw(rng, random_class))
+
+        inputs = {place: rows for drawn in self._drawn for place, rows in draw(drawn).items()}
+        unread = [drawn for drawn in self._drawn if isinstance(drawn.content, Shares)]
+        for first in range(0, self.samples, _PROBE_SAMPLES):
+            window = range(first, min(first + _PROBE_SAMPLES, self.samples))
+            trace = partial(self.replay.traces, self.reference, window=window)
+            before = trace(inputs)
+            unread = [each for each in unread if (trace(inputs | draw(each)) == before).all()]
+            if not unread:
+                break
+        return [drawn.name for drawn in unread]
 
     def timing_violations(self) -> list[Violation]:
         """Where a share or a mask steers the first trace."""
@@ -91,11 +126,11 @@ class FunctionCampaign(ReplayCampaign):
         by_value = []
         for position, argument in enumerate(arguments, 1):
             if isinstance(argument, Masks) and argument.by_value:
-                by_value.append((argument, len(words)))
+                by_value.append((position, argument, len(words)))
                 words += [0] * argument.words
             elif isinstance(argument, Masks):
                 words.append(self._allocate(position, bytes(argument.size)))
-                self._drawn.append((argument, [words[-1]]))
+                self._drawn.append(_Drawn(f"argument {position}", argument, [words[-1]]))
             elif isinstance(argument, bytes | bytearray):
                 words.append(self._allocate(position, bytes(argument)))
             elif isinstance(argument, int | np.integer) and -(1 << 31) <= argument < 1 << 32:
@@ -104,9 +139,12 @@ class FunctionCampaign(ReplayCampaign):
                 raise InputError(
                     f"argument {position} must be Shares, Masks, bytes or a 32-bit integer"
                 )
+        require_integer("the number of argument words", len(words), 0, MAX_ARGUMENTS)
         places, machine = self._harness.pass_arguments(words), self._harness.machine
         machine.enter(machine.image.symbol(symbol).address)
-        self._drawn += [(item, places[first : first + item.words]) for item, first in by_value]
+        for position, argument, first in by_value:
+            own_places = places[first : first + argument.words]
+            self._drawn.append(_Drawn(f"argument {position}", argument, own_places))
 
     def _allocate(self, position: int, content: bytes) -> int:
         address = self._harness.allocate(content + _GUARD)
@@ -121,7 +159,7 @@ class FunctionCampaign(ReplayCampaign):
         if size > variable.size:
             raise InputError(f"the variable {name} holds {variable.size:,} bytes, not {size:,}")
         if isinstance(content, Masks):
-            self._drawn.append((content, [variable.address]))
+            self._drawn.append(_Drawn(f"the variable {name}", content, [variable.address]))
         else:
             self._harness.machine.write(variable.address, content)
 

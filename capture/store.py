@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from hushsign.capture.cache import cache_directory
 from hushsign.capture.errors import InputError
 from hushsign.capture.rows import Rows, reading
+from hushsign.capture.sources import SOURCE_ROOT
 from hushsign.capture.zarr_rows import open_group, zarr_rows
 from hushsign.sites import Numbers, SiteTable
 
@@ -93,8 +95,18 @@ def _read_sites(path: Path, array: Any, samples: int) -> SiteTable:
     @reading(what)
     def instruction(address: int) -> tuple[str, str, str, int]:
         text, function, file, line = instructions[str(address)]
-        return str(text), str(function), str(file), int(line)
+        return str(text), str(function), _own_source(str(file)), int(line)
 
     if not components:
         raise InputError(f"{what} names no components")
     return SiteTable(components, numbers, instruction)
+
+
+def _own_source(name: str) -> str:
+    """A report's page quotes source files, and a store from elsewhere must not choose them."""
+    file = (SOURCE_ROOT / name).resolve()
+    is_inside = any(
+        file.is_relative_to(root.resolve()) for root in (SOURCE_ROOT, cache_directory())
+    )
+    is_own = name == "?" or (is_inside and file.is_file())
+    return name if is_own else f"{name} (not among hushsign's sources)"

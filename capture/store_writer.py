@@ -35,14 +35,18 @@ _EVERY_CHUNK: Any = {"write_empty_chunks": True}
 _DESCRIPTIONS = ("title", "not_covered")
 
 
+def require_free(path: Path, advice: str = "choose another name") -> None:
+    """Raise now, before any slow work, unless a new folder can be made at `path`."""
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, f"already exists; {advice}", str(path))
+    _require_writable(path.parent)
+
+
 def earlier_capture(path: Path, *, resume: bool) -> Mapping[str, Any]:
     """The attributes of the store to resume, or none if `path` is free; raise if it is neither."""
-    if not os.path.lexists(path):
-        _require_writable(path.parent)
+    if not (resume and os.path.lexists(path)):
+        require_free(path, "choose another name, or continue it with --resume")
         return {}
-    if not resume:
-        advice = "already exists; choose another name, or continue it with --resume"
-        raise FileExistsError(errno.EEXIST, advice, str(path))
     metadata = read_store(path).metadata
     _require_writable(path)
     with _locked(path):
@@ -84,7 +88,7 @@ def create_store(
         add_array(draft, "traces", (labels.size, samples), chunk, np.int16)
         if sites:
             _write_sites(draft, sites, samples)
-        earlier_capture(path, resume=False)
+        require_free(path)
         draft.rename(path)
     sync(path.parent)
 

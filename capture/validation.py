@@ -1,6 +1,8 @@
 """Checks of the Python API's arguments."""
 
 from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
 from typing import TypeVar
 
 from hushsign.capture.errors import InputError
@@ -14,6 +16,12 @@ def require_choice(what: str, value: object, choices: Collection[_T]) -> _T:
         if choice == value:
             return choice
     raise InputError(f"unsupported {what} {value!r}: choose from {', '.join(map(str, choices))}")
+
+
+def require_path(what: str, value: object) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise InputError(f"{what} must be a path, not {type(value).__name__}")
+    return Path(value)
 
 
 def require_bytes(what: str, value: object, length: int | None = None) -> bytes:

@@ -22,6 +22,8 @@ _CHUNK_KEY = re.compile(r"(?:c[./])?(\d+(?:[./]\d+)*)")
 
 
 def open_group(path: Path) -> zarr.Group:
+    if not any((path / name).is_file() for name in ("zarr.json", ".zgroup")):
+        raise InputError(f"{path} is not a trace store: it holds no zarr.json")
     with reading(f"{path} as a trace store"):
         store = LocalStore(path.absolute(), read_only=True)
         return zarr.open_group(store, mode="r", use_consolidated=False)

@@ -21,6 +21,7 @@ from hushsign.capture.hardware.campaign import ScopeCampaign, open_campaign
 from hushsign.capture.parallel import progress
 from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, earlier_capture, fill_store, require_same
+from hushsign.capture.validation import require_path
 from hushsign.errors import HushsignError
 
 
@@ -37,7 +38,8 @@ def capture_traces(
 
     With `resume`, complete the store if it exists, provided that nothing has changed.
     """
-    experiment, path = plan_experiment(operation, config or Config(), options), Path(out)
+    experiment = plan_experiment(operation, config or Config(), options)
+    path = require_path("the store", out)
     earlier = earlier_capture(path, resume=resume)
     if earlier:
         require_same(path, earlier, request_of(experiment, options))

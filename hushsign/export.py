@@ -18,6 +18,7 @@ from hushsign.capture.trace_files import open_recording
 from hushsign.capture.trace_files.labels import labels_beside, split_column
 from hushsign.capture.trace_files.npy import write_npy
 from hushsign.capture.trace_files.trs import trs_coding, write_trs
+from hushsign.capture.validation import require_path
 from hushsign.files import check_distinct, check_output, output_file
 
 
@@ -34,7 +35,7 @@ def export_traces(
 
     Return the files written. They appear whole or not at all.
     """
-    path, out = Path(source), Path(out)
+    path, out = require_path("the source", source), require_path("the export", out)
     if out.suffix.lower() not in (".npy", ".trs"):
         raise InputError(f"{out}: an export's name must end in .npy or .trs")
     is_trs = out.suffix.lower() == ".trs"

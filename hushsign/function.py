@@ -1,5 +1,6 @@
 """Tests a function of a user's own executable or source file for leakage."""
 
+import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,12 +8,14 @@ from os import PathLike
 from pathlib import Path
 
 from hushsign.analysis.tvla.assess import assess, check_order
-from hushsign.analysis.tvla.report import Check, Report
+from hushsign.analysis.tvla.report import Report
+from hushsign.campaign_checks import check_constant_time
 from hushsign.capture.emulator.harness import load_harness
 from hushsign.capture.errors import InputError
 from hushsign.capture.function_arguments import Argument, Shares
 from hushsign.capture.function_campaign import SOURCE_SUFFIXES, FunctionCampaign, compile_function
 from hushsign.capture.leakage import DivergenceError
+from hushsign.capture.validation import require_path
 
 _GAPS = (
     "effects outside the leakage model, such as glitches and coupling on silicon",
@@ -42,12 +45,9 @@ def tvla_function(
     `arguments` follow the C prototype, and `variables` fill globals by name. With
     `constant_time`, a share or mask that reaches a branch or an address also counts as a leak.
     """
-    path, variables = Path(file), variables or {}
+    path, variables = require_path("the file", file), {} if variables is None else variables
     check_order(order, multivariate)
-    if not any(isinstance(item, Shares) for item in (*arguments, *variables.values())):
-        raise InputError("nothing is secret: at least one argument or variable must be Shares")
-    if isinstance(flags, str):
-        raise InputError('the flags must be a list, such as ["-Os", "-DSHARES=2"]')
+    _check_call(symbol, arguments, variables, flags)
     if not path.is_file():
         raise InputError(f"{path} is not a file")
     with tempfile.TemporaryDirectory() as scratch:
@@ -63,6 +63,11 @@ def tvla_function(
             harness, symbol, arguments, variables, traces=traces, seed=seed, workers=workers
         )
         try:
+            if unread := campaign.unread_secrets():
+                raise InputError(
+                    f"{symbol} never reads {unread[0]}, so no leak of it could show; check the "
+                    "arguments against the prototype, and `by_value`"
+                )
             report = assess(
                 campaign,
                 order=order,
@@ -75,7 +80,7 @@ def tvla_function(
             raise DivergenceError(
                 f"{symbol} is not constant-time, so its traces do not align: {error}"
             ) from error
-        checks = (_check_constant_time(campaign),) if constant_time else ()
+        checks = (check_constant_time(campaign.timing_violations()),) if constant_time else ()
     setup = {f"argument {at}": _describe(item) for at, item in enumerate(arguments, 1)}
     setup |= {f"variable {name}": _describe(item) for name, item in variables.items()}
     setup |= {"processor": harness.machine.cpu, "seed": str(seed)}
@@ -84,10 +89,20 @@ def tvla_function(
     return replace(report, checks=checks, setup=tuple(setup.items()))
 
 
-def _check_constant_time(campaign: FunctionCampaign) -> Check:
-    violations = campaign.timing_violations()
-    clean = "no share or mask reaches a branch, an address or a variable-time instruction"
-    return Check("constant time", not violations, "; ".join(map(str, violations[:3])) or clean)
+def _check_call(
+    symbol: str,
+    arguments: Sequence[Argument],
+    variables: Mapping[str, Argument],
+    flags: Sequence[str],
+) -> None:
+    if not (isinstance(symbol, str) and re.fullmatch(r"[\w.$]+", symbol)):
+        raise InputError(f"{symbol!r} is not the name of a function")
+    if not isinstance(arguments, list | tuple) or not isinstance(variables, Mapping):
+        raise InputError("the arguments must be a list, and the variables a dict")
+    if not any(isinstance(item, Shares) for item in (*arguments, *variables.values())):
+        raise InputError("nothing is secret: at least one argument or variable must be Shares")
+    if not (isinstance(flags, list | tuple) and all(isinstance(flag, str) for flag in flags)):
+        raise InputError('the flags must be a list of strings, such as ["-Os", "-DSHARES=2"]')
 
 
 def _describe(argument: Argument) -> str:

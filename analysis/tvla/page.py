@@ -16,7 +16,7 @@ _LEAKS_SHOWN = 100
 _NOTES_PER_LINE = 4
 _CONTEXT_LINES = 4
 _LINE_CHARACTERS = 300
-# A store from elsewhere can name any path, so only what looks like source code is opened.
+# Debug information can name any path, so only what looks like source code is opened.
 _SOURCE_SUFFIXES = (".c", ".h", ".s", ".inc", ".asm", ".cc", ".cpp", ".hpp", ".rs")
 _SOURCE_BYTES = 16 << 20
 

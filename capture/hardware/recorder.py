@@ -66,14 +66,14 @@ class Recorder:
     def record(self, data: bytes, window: range) -> Capture:
         """Record `window`, running `data` again for each buffer that it takes.
 
-        A clipped trace is an error. Taking it again would favour small samples.
+        A clipped or flat trace is an error. Taking it again would bias the samples.
         """
         capture = self.trial(data, window)
         self.scope.check_range(capture.trace)
         return capture
 
     def trial(self, data: bytes, window: range) -> Capture:
-        """Like `record`, but the trace may be clipped."""
+        """Like `record`, but the trace may be clipped or flat."""
         runs = [self._run_until_sound(data, part) for part in self.parts(window)]
         return runs[0]._replace(trace=np.concatenate([run.trace for run in runs]))
 

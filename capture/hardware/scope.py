@@ -18,6 +18,8 @@ _MAX_OFFSET = (1 << 32) - 1
 # Nine is over the Husky's minimum, and the Pro's stream buffer can fall short of a whole word.
 _MIN_SAMPLES, _SAMPLES_PER_WORD = 9, 3
 _CLOCK_TOLERANCE = 0.01
+# Half the least swing that the search for a gain accepts. A shorter trace may be flat by chance.
+_FLAT_SWING, _TELLING_SAMPLES = 1 / 32, 256
 # The frequency counter of the Lite and the Pro needs two periods of 87 ms to follow a change.
 _CLOCK_SETTLING_SECONDS = 0.25
 
@@ -149,8 +151,14 @@ class Scope:
         return bool(trace.min() <= 0 or trace.max() >= (1 << self.model.bits) - 1)
 
     def check_range(self, trace: NDArray[np.int16]) -> None:
+        """A clipped trace is distorted, and traces with no signal would pass any test."""
         if self.is_clipped(trace):
             raise HardwareError(f"a trace is clipped at {self.gain():g} dB: choose a lower --gain")
+        if trace.size >= _TELLING_SAMPLES and self.swing(trace) < _FLAT_SWING:
+            raise HardwareError(
+                f"a trace is flat at {self.gain():g} dB: check the measuring cable, "
+                "or choose a higher --gain"
+            )
 
     def _require_lock(self) -> None:
         if not self.driver.clock.adc_locked:

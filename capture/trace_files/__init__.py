@@ -36,6 +36,7 @@ def open_recording(
         found = find_labels(path, arrays, name, labels)
         (rows, samples), used = traces.shape, rows_before_padding(traces)
         if found.size not in (used, rows):
+            found.classes(found.size)  # A stray line is the better explanation.
             hint = "; the traces must be rows, not columns" if found.size == samples else ""
             hint = hint or "; is a number their heading?" * (found.size == used + 1)
             raise InputError(f"{path} has {used:,} traces, but {found.size:,} labels{hint}")

@@ -1,5 +1,6 @@
 """Turns labels, or the inputs of a device, into the classes 0 and 1."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ _TRUTH = {"false": 0.0, "true": 1.0}
 def meaning(label: object) -> float | str:
     """The number that a label spells, or else the word in lower case."""
     text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
-    word = text.strip().lower()
+    word = unicodedata.normalize("NFKC", text).strip().lower()
     try:
         return float(_TRUTH.get(word, word))
     except ValueError:

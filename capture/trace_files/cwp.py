@@ -1,6 +1,5 @@
 """ChipWhisperer projects. That library's reader would unpickle, so this follows the index."""
 
-import configparser
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from configobj import ConfigObj
 
 from hushsign.capture.errors import InputError
 from hushsign.capture.rows import Index, Rows, reading
@@ -26,11 +26,11 @@ def cwp_arrays(path: Path) -> dict[str, Callable[[], Rows]]:
         index = _section(path, "Trace Management")
         for key, value in index.items():
             number = re.fullmatch(r"tracefile(\d+)", key)
-            if number and index.getboolean(f"enabled{number[1]}", fallback=True):
-                description = path.parent / value.strip('"').replace("\\", "/")
+            if number and index.as_bool(f"enabled{number[1]}"):
+                description = path.parent / value.replace("\\", "/")
                 segment = _section(description, "Trace Config")
                 if count := int(segment["numTraces"]):
-                    segments.append((description.parent / segment["prefix"].strip('"'), count))
+                    segments.append((description.parent / segment["prefix"], count))
     if not segments:
         raise InputError(f"{path} has no enabled traces")
     # Traces that count twice would inflate t, and repeat any chance peak in both halves.
@@ -39,15 +39,14 @@ def cwp_arrays(path: Path) -> dict[str, Callable[[], Rows]]:
     return {name: partial(_join, path, segments, name) for name in _ARRAYS}
 
 
-def _section(path: Path, name: str) -> configparser.SectionProxy:
+def _section(path: Path, name: str) -> Any:
     first_bytes(path)
     if path.stat().st_size > _MAX_INDEX_BYTES:
         raise ValueError(f"{path} has more than {_MAX_INDEX_BYTES:,} bytes")
-    parser = configparser.RawConfigParser()
-    parser.read(path, "utf-8-sig")
-    if name not in parser:
+    sections = ConfigObj(str(path), encoding="utf-8", interpolation=False, raise_errors=True)
+    if name not in sections:
         raise ValueError(f"{path} has no section [{name}]")
-    return parser[name]
+    return sections[name]
 
 
 def _join(path: Path, segments: Sequence[Segment], name: str) -> Rows:

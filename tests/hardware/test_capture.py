@@ -97,6 +97,7 @@ def test_the_gain_is_found_and_recorded(attach, run, model, amplitude):
         (0.01, "--gain 55", "clipped at 55"),
         (50, "", "clips even at"),
         (0, "", "no signal even at"),
+        (0, "--gain 30", "flat at 29"),
         (0.01, "--gain 99", "has -6.5 to 56 dB"),
         (0.01, "--gain nan", "has -6.5 to 56 dB"),
         (0.01, "--stream", "Lite cannot stream"),

@@ -93,7 +93,10 @@ def test_resuming_keeps_the_gain_and_refuses_other_settings(attach, capture, tmp
         attach(CONFIG, model)
         with pytest.raises(InputError, match=change):
             capture("s", resume=True, **options)
-    attach(CONFIG).amplitude /= 10
+    attach(CONFIG).amplitude = 0
+    with pytest.raises(HardwareError, match="measuring cable"):
+        capture("s", resume=True)
+    attach(CONFIG).amplitude /= 4
     stored = hushsign.capture_traces(
         "sec-and", tmp_path / "s", CONFIG, traces=TRACES, hardware=True, resume=True
     )

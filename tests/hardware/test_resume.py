@@ -132,6 +132,6 @@ def test_resume_leaves_other_folders_alone(run):
     Path("notes").mkdir()
     Path("notes/draft.partial").touch()
     zarr.save_group("theirs", traces=np.ones((2, 2)), labels=np.arange(2))
-    assert "cannot read notes" in run("capture sec-and --out notes --resume").err
+    assert "notes is not a trace store" in run("capture sec-and --out notes --resume").err
     assert "hushsign did not capture it" in run("capture sec-and --out theirs --resume").err
     assert Path("notes/draft.partial").exists()

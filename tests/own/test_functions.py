@@ -110,17 +110,28 @@ def test_shares_join_to_the_fixed_or_a_random_secret(modulus, interleaved):
         ("branch", [Shares()], {}, r"not constant-time.*my code.c:8"),
         ("overrun", [Shares()], {}, "wrote past the 8 bytes of argument 1"),
         ("global", [], {"variables": {"state": Shares()}}, "holds 4 bytes, not 8"),
+        ("stacked", [1, 2, 3, Shares(), Masks(by_value=True)], {}, "never reads argument 4"),
+        ("first_share", Shares(), {}, "must be a list"),
+        ("first_share", [Shares(300, by_value=True)], {}, "must be 0 to 256"),
+        ("first_share,--help", [Shares()], {}, "not the name of a function"),
+        ("first_share", [Shares()], {"flags": "-Os"}, "must be a list"),
         ("first_share", [Shares()], {"cpu": "cortex-m0"}, "unsupported processor"),
         ("first_share", [Shares()], {"traces": 10}, "too few traces"),
     ],
 )
 def test_mistakes_are_named(source, symbol, arguments, options, message):
-    with pytest.raises((HushsignError, ValueError), match=message):
+    with pytest.raises(HushsignError, match=message):
         hushsign.tvla_function(source, symbol, arguments, **options)
 
 
 @pytest.mark.parametrize(
-    "options", [{"bits": 12}, {"shares": 0}, {"modulus": 1}, {"fixed": -1}, {"fixed": [1, 2]}]
+    "options",
+    [
+        *({"bits": bits} for bits in (12, 32.0)),
+        *({"shares": shares} for shares in (0, "2", 1 << 15)),
+        *({"modulus": modulus} for modulus in (1, 3329.0)),
+        *({"fixed": fixed} for fixed in (-1, [1, 2], 1.5, None, b"a")),
+    ],
 )
 def test_impossible_shares_are_refused(options):
     with pytest.raises(HushsignError):
@@ -154,10 +165,9 @@ def test_a_store_gets_a_page_but_cannot_pull_other_files_into_it(run):
     assert "already exists" in run("tvla store --report page.html").err
     assert "must end in .html" in run("tvla store --report page.txt").err
 
-    Path("notes.txt").write_text("private words")
-    Path("link.c").symlink_to("notes.txt")
+    Path("keys.h").write_text("private words")
     sites = zarr.open_group("store")["sites"]
-    for name in ("notes.txt", "link.c"):
+    for name in ("keys.h", str(Path("keys.h").absolute())):
         places = dict.fromkeys(sites.attrs["instructions"], ("nop", "f", name, 1))
         sites.attrs["instructions"] = places
         assert run("tvla store --report page.html --force").status == 1
