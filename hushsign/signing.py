@@ -105,7 +105,7 @@ def verify(
     _require_key(key, PublicKey)
     check_message(message, context, prehash)
     signature = require_bytes("a signature", signature)
-    with open_device(key.set, **target) as device:
+    with _open_once(key.set, **target) as device:
         return device.verify(key.raw, message, signature, context, prehash=prehash)
 
 
@@ -130,8 +130,14 @@ def verify_mu(key: PublicKey, mu: bytes, signature: bytes, **target: Unpack[Targ
     """Tell whether `signature` is valid for the message behind `mu`."""
     _require_key(key, PublicKey)
     mu, signature = require_bytes("mu", mu, MU_BYTES), require_bytes("a signature", signature)
-    with open_device(key.set, **target) as device:
+    with _open_once(key.set, **target) as device:
         return device.verify_mu(key.raw, mu, signature)
+
+
+def _open_once(set: int, *, hardware: bool = False, **options: Unpack[BuildOptions]) -> Device[Any]:
+    """Nobody reads this board's cycle counter, so an emulated one need not count."""
+    config = Config(set, **options)
+    return connect(config) if hardware else emulate(config, counted=False)
 
 
 def _open_for_keys(
@@ -140,7 +146,7 @@ def _open_for_keys(
     config = Config(set, **options)
     if config.lab_only or config.control:
         raise InputError(f"{config} has no proof: it is for bench and tvla, not for keys")
-    return open_device(set, hardware=hardware, **options)
+    return _open_once(set, hardware=hardware, **options)
 
 
 @contextmanager

@@ -80,11 +80,16 @@ class EmulatedBoard:
     """A chip with `firmware` in its flash, just out of reset."""
 
     def __init__(
-        self, firmware: Firmware, *, seed: int | None = None, rng_cycles: int = DEFAULT_RNG_CYCLES
+        self,
+        firmware: Firmware,
+        *,
+        seed: int | None = None,
+        rng_cycles: int = DEFAULT_RNG_CYCLES,
+        counted: bool = True,
     ) -> None:
         self.firmware = firmware
         chip, image = firmware.config.chip, Image(firmware.elf)
-        self.machine = Machine(image, chip, rng_cycles)
+        self.machine = Machine(image, chip, rng_cycles, counted=counted)
         self.machine.rng.seed(seed)
         self.scope = SerialBridge(self.machine)
         self.machine.map(chip.flash, FLASH, _ERASED_FLASH)
@@ -116,17 +121,22 @@ class EmulatedBoard:
 
 
 def emulate(
-    firmware: Config | Firmware, *, seed: int | None = None, rng_cycles: int = DEFAULT_RNG_CYCLES
+    firmware: Config | Firmware,
+    *,
+    seed: int | None = None,
+    rng_cycles: int = DEFAULT_RNG_CYCLES,
+    counted: bool = True,
 ) -> Device[EmulatedBoard]:
     """Start an emulated board, building its firmware if need be.
 
     Its RNG yields a word every `rng_cycles` cycles, from the operating system's entropy.
     A chip without one is seeded from there.
     A `seed` makes the words reproducible: use one for experiments only, never for real keys.
+    A board that is not `counted` gives the same results sooner, and its cycle counter reads 0.
     """
     if isinstance(firmware, Config):
         firmware = build_firmware(firmware)
-    board = EmulatedBoard(firmware, seed=seed, rng_cycles=rng_cycles)
+    board = EmulatedBoard(firmware, seed=seed, rng_cycles=rng_cycles, counted=counted)
     return Device(board, os.urandom if seed is None else np.random.default_rng(seed).bytes)
 
 

@@ -17,7 +17,7 @@ enum {
 static uint32_t *find_register(machine *m, uint32_t address, unsigned size)
 {
     core_registers *core = &m->core;
-    if (core->demcr & TRCENA && core->dwt_control & CYCCNTENA) {
+    if (m->counts_cycles && core->demcr & TRCENA && core->dwt_control & CYCCNTENA) {
         core->cycle_count += (uint32_t)(m->shared.cycles - core->counted_until);
     }
     core->counted_until = m->shared.cycles;

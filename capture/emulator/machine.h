@@ -31,7 +31,8 @@ enum {
     USES_FPU = 2,
     WATCHED = 4,
     BREAKPOINT = 8,
-    NOT_ON_CPU = 16
+    NOT_ON_CPU = 16,
+    INSPECTED = 32 /* by blocks.c, with the block that it starts */
 };
 enum {
     NO_REGISTER = 0xFF,
@@ -119,7 +120,7 @@ typedef struct chip_model chip_model;
 typedef struct {
     machine_shared shared;
     uc_engine *engine;
-    bool is_watched;
+    bool counts_cycles, is_watched;
 
     uint32_t expected;           /* the address that takes the hook's fast path */
     const instruction *previous; /* the last one executed */
@@ -141,7 +142,7 @@ typedef struct {
 
 /* Called from Python. */
 size_t machine_shared_bytes(void);
-machine *machine_open(const char *family);
+machine *machine_open(const char *family, bool counts_cycles);
 void machine_close(machine *m);
 uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissions, void *memory);
 uint32_t machine_register(machine *m, int id);
@@ -158,6 +159,14 @@ void profile_restart(machine *m);
 void machine_request_stop(machine *m, stop_reason reason);
 void machine_fault(machine *m, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void machine_fault_on_fetch(machine *m, uint32_t address);
+void machine_check_stack(machine *m);
+/* Faults if the processor lacks the instruction or has it switched off; false after any fault. */
+bool machine_supports(machine *m, const instruction *entry);
+/* From a hook: stops before the instruction at `address`. */
+void machine_pause(machine *m, uint32_t address, bool after_jump, stop_reason reason);
+
+void cycles_hook(uc_engine *engine, uint64_t address, uint32_t size, void *context);
+void blocks_hook(uc_engine *engine, uint64_t address, uint32_t size, void *context);
 
 void memory_attach(machine *m);
 /* Makes accesses outside the RAM mapped so far fault with their address. */
@@ -170,6 +179,14 @@ void cortex_m_attach(machine *m);
 void cortex_m_reset(machine *m, bool running);
 bool chip_attach(machine *m, const char *family);
 void chip_reset(machine *m, bool running);
+
+/* NULL where no instruction starts. */
+static inline instruction *lookup(const machine *m, uint32_t address)
+{
+    uint32_t offset = address - m->shared.code_start;
+    instruction *entry = offset < m->shared.code_bytes ? &m->shared.table[offset / 2] : NULL;
+    return entry && entry->size ? entry : NULL;
+}
 
 static inline uint32_t address_of(const machine *m, const instruction *entry)
 {

@@ -40,16 +40,24 @@ _FIRST_LOG_ROWS = 1024
 class Machine:
     """Runs `image` once its memories are mapped and a function is entered.
 
-    The processor is the `cpu` given, or else the chip's.
+    The processor is the `cpu` given, or else the chip's. Unless `counted`, it runs about five times
+    as fast, and has no cycle counts, profiles or breakpoints.
     """
 
     def __init__(
-        self, image: Image, chip: Chip, rng_cycles: int = DEFAULT_RNG_CYCLES, cpu: str | None = None
+        self,
+        image: Image,
+        chip: Chip,
+        rng_cycles: int = DEFAULT_RNG_CYCLES,
+        cpu: str | None = None,
+        *,
+        counted: bool = True,
     ) -> None:
         self.image, self.chip, self.cpu = image, chip, cpu or chip.cpu
+        self._counted = counted
         self._table = timing_table(image, self.cpu)
         self._native = native.library()
-        self._handle = self._native.machine_open(chip.family.encode())
+        self._handle = self._native.machine_open(chip.family.encode(), counted)
         if not self._handle:
             raise EmulatorError("Unicorn could not start")
         self._memory: dict[Region, tuple[NDArray[np.uint8], int]] = {}
@@ -205,6 +213,8 @@ class Machine:
 
     @contextmanager
     def _marked(self, symbols: Iterable[str], mark: int) -> Iterator[None]:
+        if not self._counted:
+            raise EmulatorError("profiles and breakpoints need a machine that counts cycles")
         rows = []
         for name in symbols:
             offset = self.image.symbol(name).address - self.shared.code_start

@@ -17,7 +17,7 @@ static bool on_bad_access(uc_engine *engine, uc_mem_type type, uint64_t address,
     (void)value;
     machine *m = context;
     uint32_t below_stack = m->shared.stack_limit - (uint32_t)address;
-    bool uses_stack = (m->previous && m->previous->flow == MOVES_STACK) ||
+    bool uses_stack = !m->counts_cycles || (m->previous && m->previous->flow == MOVES_STACK) ||
                       machine_register(m, UC_ARM_REG_SP) < m->shared.stack_limit;
 
     if (type == UC_MEM_FETCH_UNMAPPED || type == UC_MEM_FETCH_PROT) {

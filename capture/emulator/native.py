@@ -66,7 +66,7 @@ class Shared(ctypes.Structure):
 _MACHINE = POINTER(Shared)
 _PROTOTYPES = {
     "machine_shared_bytes": (c_size_t, []),
-    "machine_open": (_MACHINE, [ctypes.c_char_p]),
+    "machine_open": (_MACHINE, [ctypes.c_char_p, c_bool]),
     "machine_close": (None, [_MACHINE]),
     "machine_map": (c_int, [_MACHINE, c_uint32, c_uint32, c_uint32, c_void_p]),
     "machine_register": (c_uint32, [_MACHINE, c_int]),

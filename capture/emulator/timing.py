@@ -1,6 +1,6 @@
 """The static half of the cycle model: one table entry for each halfword of code.
 
-machine.c adds what depends on the run: taken branches, unaligned accesses, divisions and the
+cycles.c adds what depends on the run: taken branches, unaligned accesses, divisions and the
 M3's long multiplies.
 """
 

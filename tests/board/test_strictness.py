@@ -1,7 +1,11 @@
 """What would fail on the chip fails in the emulator, and names its place."""
 
+from functools import partial
+
 import pytest
 
+from hushsign.capture.emulator import harness as harness_module
+from hushsign.capture.emulator.machine import Machine
 from hushsign.capture.errors import EmulatorError
 
 RCC = "ldr r3, =0x40023800; "
@@ -54,6 +58,30 @@ def test_faults_name_the_cause_and_the_function(assemble, running, cases):
         with pytest.raises(EmulatorError, match=rf"({cause}).* in f{i} \(.*code.s:\d+\)"):
             harness.call(f"f{i}")
         assert harness.call("fine").value == 1
+
+
+@pytest.mark.parametrize(
+    ("board", "running", "cases"),
+    [
+        ("stm32f4", False, FROM_RESET),
+        ("stm32f4", True, ONCE_RUNNING),
+        ("stm32f2", True, [("nop; qadd r0, r1, r2", "DSP"), ("vmov s0, r0", "without an FPU")]),
+    ],
+)
+def test_a_machine_that_counts_no_cycles_faults_too(assemble, monkeypatch, board, running, cases):
+    monkeypatch.setattr(harness_module, "Machine", partial(Machine, counted=False))
+    # Only the hook on every instruction sees an operand, or a stack pointer within a block.
+    cases = [case for case in cases if case[1] not in ("unaligned", "stack overflow by 8 bytes")]
+    harness = assemble(board=board, **{f"f{i}": body for i, (body, _) in enumerate(cases)})
+    machine = harness.machine
+    for i, (_, cause) in enumerate(cases):
+        machine.reset_peripherals(running=running)
+        harness.pass_arguments([])
+        machine.enter(machine.image.symbol(f"f{i}").address)
+        with pytest.raises(EmulatorError, match=rf"({cause}).* in f{i} \(.*code.s:\d+\)"):
+            machine.run()
+    with pytest.raises(EmulatorError, match="counts cycles"):
+        harness.call("f0")
 
 
 @pytest.mark.parametrize("access", ["ldreq", "streq"])
