@@ -2,7 +2,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 UV := build/bootstrap/bin/uv
 
-.PHONY: help setup demo lab test bench leakage attacks faults lib check-install lock
+.PHONY: help setup demo lab test bench leakage attacks faults timings lib check-install lock
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 20
@@ -36,6 +36,9 @@ attacks: setup ## run the key-recovery attacks and their controls, and write doc
 
 faults: setup ## run the fault campaign and its control, and write the figures of docs/faults.md
 	@$(BIN)/python -m tools.faults docs/faults.md
+
+timings: setup ## time every command, Python entry point and notebook, and write docs/timings.md
+	@$(BIN)/python -m tools.timings docs/timings.md
 
 lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, NONCE=, OUT=
 	@$(MAKE) --no-print-directory -f firmware/lib.mk
