@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> Exit:
     for row, result in zip(rows, outcomes, strict=True):
         results[row.name] = result
         peak = f"max |t| {float(result['max_t']):.1f}" if "max_t" in result else ""
-        line = f"{row.name:43}{result['outcome']:22}{peak:16}"
+        line = f"{row.name:45}{result['outcome']:22}{peak:16}"
         line += f"{row.traces:7,} traces{result['seconds']:5.0f} s"
         wrong = f"WRONG {line}\n      expected {row.expected}. {result['detail']}"
         line = f"ok    {line}" if as_expected(result) else wrong

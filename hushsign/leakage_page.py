@@ -10,6 +10,8 @@ from hushsign.leakage_table import Result, as_expected
 
 Entries = Sequence[tuple[Row, Result]]
 
+_WHOLE, _GADGETS = "Whole operations, order 1", "Gadgets, order 1"
+_CONTROLS, _PAIRS = "Controls of the gadgets", "All sample pairs of the minimal gadgets"
 _KEY = """\
 All traces are emulated, so they speak for the [leakage model](leakage-model.md) and not for \
 silicon. [The lab](lab.md#the-table) explains the tests and the names.
@@ -25,14 +27,10 @@ def markdown(results: Mapping[str, Result]) -> str:
     """The page for these results, which may be of only some rows."""
     table = list(rows())
     entries = [(row, results[row.name]) for row in table if row.name in results]
-    tests = [(row, result) for row, result in entries if row.expected != LOWER_SNR]
-    whole = [(row, result) for row, result in tests if row.operation in WHOLE]
-    pairs = [(row, result) for row, result in tests if row.pairs]
-    gadgets = [(row, result) for row, result in tests if not (row.pairs or row.operation in WHOLE)]
     parts = ["# Leakage results", _summary(entries, len(table)), _KEY]
-    parts += _section("Whole operations, order 1", whole, transposed=True)
-    parts += _section("Gadgets, order 1", gadgets)
-    parts += _section("All sample pairs of the minimal gadgets", pairs)
+    for title in (_WHOLE, _GADGETS, _CONTROLS, _PAIRS):
+        chosen = [(row, result) for row, result in entries if _title(row) == title]
+        parts += _section(title, chosen, transposed=title == _WHOLE)
     for _, result in entries:
         if "peaks" in result:
             parts += _shuffling(result)
@@ -44,6 +42,17 @@ def markdown(results: Mapping[str, Result]) -> str:
     if wrong:
         parts += ["## Unexpected outcomes", "\n".join(wrong)]
     return "\n\n".join(parts) + "\n"
+
+
+def _title(row: Row) -> str | None:
+    """The heading of the table that shows the row."""
+    if row.expected == LOWER_SNR:
+        return None
+    if row.operation in WHOLE:
+        return _WHOLE
+    if row.pairs:
+        return _PAIRS
+    return _GADGETS if row.name.startswith("gadget/") else _CONTROLS
 
 
 def _summary(entries: Entries, planned: int) -> str:
@@ -67,9 +76,8 @@ def _section(title: str, entries: Entries, *, transposed: bool = False) -> Itera
     for row, result in entries:
         section, subject, variant, *_ = row.name.split("/")
         variant = "random" if section == "random" else variant
-        cells.setdefault((variant, subject) if transposed else (subject, variant), []).append(
-            result
-        )
+        place = (variant, subject) if transposed else (subject, variant)
+        cells.setdefault(place, []).append(result)
     lines, columns = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
     body = [
         [f"`{line}`", *(_cell(cells.get((line, column), [])) for column in columns)]

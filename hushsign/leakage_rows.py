@@ -28,6 +28,7 @@ _PLATFORMS = {
 }
 _GADGETS = [name for name in operation_names(MASKED) if name not in (*WHOLE, "chi")]
 _MINIMAL = ("sec-and", "sec-and-self", "adder", "chi", "refresh")
+_MORE_SHARES = {4: _GADGETS, 8: ["sec-and", "sec-or", "refresh", "adder"]}
 # ML-DSA-44 has the other gamma2, eta and width of c*s, and so runs other code in these.
 _BY_SET = ("a2b-small", "b2a-small", "sparse-multiply", "sec-sample-eta", "sec-decompose")
 
@@ -37,7 +38,7 @@ _QUICK = (
     "gadget/sec-and/d3/zero",
     "gadget/b2a/hardened/zero",
     "pairs/sec-and/d?/zero",
-    "control/sec-and/*",
+    "control/sec-and/no-masks",
     "control/draw-seed/*",
     "control/ntt/variable-time",
     "random/sec-and/*",
@@ -90,6 +91,9 @@ def _gadget_rows() -> Iterator[Row]:
     for d, (label, name, size), fixed in product((2, 3), subjects, FIXED_VALUES):
         config = replace(MASKED, set=size, shares=d)
         yield clean(f"gadget/{label}/d{d}/{fixed}", name, config, fixed)
+    for d, names in _MORE_SHARES.items():
+        for name in names:
+            yield clean(f"gadget/{name}/d{d}/zero", name, replace(MASKED, shares=d), "zero")
     for (variant, config), name in product({"hardened": _HARDENED, **_PLATFORMS}.items(), _GADGETS):
         yield clean(f"gadget/{name}/{variant}/zero", name, config, "zero")
     for d, fixed in product((2, 3), FIXED_VALUES):
@@ -102,6 +106,11 @@ def _gadget_rows() -> Iterator[Row]:
     for name in (*_GADGETS, DRAW_SEED):
         yield Row(
             f"control/{name}/no-masks", name, _no_masks(MASKED), _CONTROL_TRACES, LEAK, "zero"
+        )
+    for d in _MORE_SHARES:
+        unmasked = _no_masks(replace(MASKED, shares=d))
+        yield Row(
+            f"control/sec-and/d{d}-no-masks", "sec-and", unmasked, _CONTROL_TRACES, LEAK, "zero"
         )
     planted = replace(_HARDENED, control="variable-time")
     yield Row("control/ntt/variable-time", "ntt", planted, _CONTROL_TRACES, VARIABLE_TIME, "zero")
@@ -122,6 +131,8 @@ def _whole_rows() -> Iterator[Row]:
         yield leaking(f"{label}/no-masks", name, _no_masks(masked))
         yield leaking(f"{label}/plain", name, replace(masked, profile="plain"))
     for name in WHOLE:
+        yield clean(f"whole/{name}-65/d3", name, replace(MASKED, shares=3))
+        yield leaking(f"{name}-65/d3-no-masks", name, _no_masks(replace(MASKED, shares=3)))
         yield replace(clean(f"whole/{name}-65/callback", name, MASKED), entropy="callback")
         yield leaking(f"{name}-65/hardened-no-masks", name, _no_masks(_HARDENED))
     for variant, config in _PLATFORMS.items():
