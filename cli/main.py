@@ -7,6 +7,7 @@ import re
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -49,7 +50,7 @@ class _Parser(argparse.ArgumentParser):
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
-        from importlib.metadata import version  # a fifth of the time of --help
+        from importlib.metadata import version  # slow to import
 
         print(f"hushsign {version('hushsign')}")
         parser.exit()
@@ -84,8 +85,9 @@ def _cause(error: Exception) -> str:
 
 
 def _report(*parts: str) -> None:
-    line = " ".join("; ".join(parts).split("\n"))
-    print(f"hushsign: {line.strip()}", file=sys.stderr)
+    line = " ".join("; ".join(parts).splitlines())
+    with suppress(OSError):  # or the exit status would become 1
+        print(f"hushsign: {line.strip()}", file=sys.stderr)
 
 
 def _notes(error: BaseException) -> list[str]:

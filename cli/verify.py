@@ -44,7 +44,7 @@ def _explain_mismatch(args: argparse.Namespace, key: "hushsign.PublicKey") -> st
     if key.bare:
         # Round 3's other signatures are shorter than ML-DSA's, and are named by their length.
         older = "round-3 Dilithium or the 2023 draft" if key.set == 44 else "the 2023 draft"
-        reason += f"; a raw key names no algorithm, and {older} would fail like this too"
+        reason += f"; or the raw key is from {older}, whose keys look the same"
     return reason
 
 

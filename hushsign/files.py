@@ -5,7 +5,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations
 from pathlib import Path
 from typing import BinaryIO
@@ -16,10 +16,11 @@ from hushsign.capture.errors import InputError
 def check_distinct(paths: Mapping[str, Path]) -> None:
     """Raise if two of the paths, keyed by option, lead to one file."""
     for (first, one), (second, other) in combinations(paths.items(), 2):
-        # samefile also sees hard links, and names that differ in a case that the disk ignores.
-        if os.path.realpath(one) == os.path.realpath(other) or (
-            one.exists() and other.exists() and one.samefile(other)
-        ):
+        same = os.path.realpath(one) == os.path.realpath(other)
+        # This also sees hard links, and names that differ in a case that the disk ignores.
+        with suppress(OSError):
+            same = one.samefile(other)
+        if same:
             raise InputError(f"{first} and {second} name the same file, {one}")
 
 

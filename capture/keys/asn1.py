@@ -1,5 +1,6 @@
 """The ASN.1 structures of RFC 9881, RFC 5958 and X.509."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -41,6 +42,8 @@ _LABELS: dict[tuple[int, ...], str] = {
     (_INTEGER, _INTEGER): "RSA OR DSA KEY",
 }
 _REQUEST_BODY = (_INTEGER, _SEQUENCE, _SEQUENCE, 0)
+# The library needs quadratic time for a tag or an arc, whose bytes all have their top bit set.
+_ENDLESS_NUMBER = re.compile(rb"(?<![\x80-\xff])[\x80-\xff]{1024}")
 
 
 def _sequence(name: str, **fields: tuple[Any, ...]) -> Any:
@@ -86,10 +89,16 @@ def _parsing(what: str) -> Iterator[None]:
         raise InputError(f"the {what} is damaged: its ASN.1 is not valid") from None
 
 
+def _bounded(der: bytes) -> bytes:
+    if _ENDLESS_NUMBER.search(der):
+        raise ValueError("a tag or an arc is too long")
+    return der
+
+
 def label_of(data: bytes) -> str | None:
     """Return the PEM label that `data` would carry, or None if it is not a known DER object."""
     try:
-        members = _members(data)
+        members = _members(_bounded(data))
         tags = _tags(members)
         label = next((name for start, name in _LABELS.items() if tags[: len(start)] == start), None)
         if label == "CERTIFICATE" and _tags(_members(members[0])) == _REQUEST_BODY:
@@ -117,7 +126,9 @@ def _tags(members: list[bytes]) -> tuple[int, ...]:
 @_parsing("certificate")
 def leaf_keys(certificates: list[bytes]) -> list[bytes]:
     """Return the SubjectPublicKeyInfo of each certificate that issued none of the others."""
-    bodies = [x509.Certificate.load(der, strict=True)["tbs_certificate"] for der in certificates]
+    bodies = [
+        x509.Certificate.load(_bounded(der), strict=True)["tbs_certificate"] for der in certificates
+    ]
     names = [(body["subject"].dump(), body["issuer"].dump()) for body in bodies]
     issuers = {issuer for subject, issuer in names if issuer != subject}
     leaves = [body for body in bodies if body["subject"].dump() not in issuers]
@@ -126,13 +137,13 @@ def leaf_keys(certificates: list[bytes]) -> list[bytes]:
 
 @_parsing("public key")
 def decode_public(der: bytes) -> Parts:
-    info = _PublicKeyInfo.load(der, strict=True)
+    info = _PublicKeyInfo.load(_bounded(der), strict=True)
     return Parts(_parameter_set(info["algorithm"]), public=info["key"].native)
 
 
 @_parsing("private key")
 def decode_private(der: bytes) -> Parts:
-    info = _PrivateKeyInfo.load(der, strict=True)
+    info = _PrivateKeyInfo.load(_bounded(der), strict=True)
     parameter_set = _parameter_set(info["algorithm"])
     if info["version"].native not in (0, 1):
         raise InputError("the private key has an unknown PKCS#8 version")
@@ -157,7 +168,7 @@ def _private_parts(octets: bytes) -> Parts:
     """Read RFC 9881's three forms, and OpenSSL's bare-seed, bare-priv and oqskeypair."""
     if (parts := raw.identify(octets)) and parts.is_private:
         return parts
-    key = _PrivateKey.load(octets, strict=True)
+    key = _PrivateKey.load(_bounded(octets), strict=True)
     if key.name == "both":
         return Parts(None, key.native["seed"], key.native["expanded"])
     if key.name == "seed":

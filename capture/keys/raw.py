@@ -49,7 +49,7 @@ def decode(encodings: list[bytes]) -> Parts:
         if len(values) > 1:
             raise InputError("found several keys: put the one to use in a file of its own")
         merged[name] = values.pop() if values else None
-    return Parts(**merged, bare=True)  # type: ignore[arg-type]
+    return Parts(**merged, bare=True)
 
 
 def name_length(length: int) -> str | None:

@@ -12,7 +12,9 @@ from hushsign.capture.errors import InputError
 _MIN_HEX_DIGITS = 32
 
 # asn1crypto's PEM reader skips a block that is cut short and any character that is not base64.
-_PEM_BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 .#-]{1,40}?)-----(.*?)(-----END \1-----|$)", re.S)
+_PEM_BLOCK = re.compile(
+    r"-----BEGIN ([A-Z][A-Z0-9 .#-]{0,40}?)-----(.*?)(-----END \1-----|$)", re.S
+)
 _COMMENT = re.compile(r"/\*.*?(\*/|$)|(//|#)[^\n]*", re.S)
 _END_OF_LABEL = re.compile(rf"[=:][ \t]*+(?=(0x)?[0-9a-f]{{{_MIN_HEX_DIGITS}}})|[{{}}]")
 _HEX_LINE = re.compile(r"(0x|[0-9a-f:,\s])*+")

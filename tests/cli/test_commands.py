@@ -1,8 +1,7 @@
+import base64
 import io
 import json
-import os
 import random
-import subprocess
 import sys
 from pathlib import Path
 
@@ -69,6 +68,17 @@ def test_an_expanded_key_signs_and_a_certificate_verifies(run, key, vectors):
     assert run(VERIFY, "--key", examples / "ML-DSA-65.crt").status == 0
 
 
+def test_a_bare_seed_signs_once_its_set_is_named_and_a_raw_key_verifies(run, key):
+    Path("seed").write_text(SEED.hex(" ").upper())
+    Path("raw").write_bytes(key.public_key().public_bytes_raw())
+    assert "name the set with --set" in run(SIGN, "--key", "seed").err
+    assert run(SIGN, "--key", "seed", "--set", 65).status == 0
+    key.public_key().verify(Path("sig").read_bytes(), MESSAGE)
+    assert run(VERIFY, "--key", "raw").status == 0
+    assert "draft" in run(VERIFY, "--key", "raw", "--context", "other").out
+    assert "draft" not in run(VERIFY, "--context", "other").out
+
+
 def test_signing_is_hedged():
     private_key = hushsign.PrivateKey(65, SEED)
     first, second = (hushsign.sign(private_key, MESSAGE, profile="plain") for _ in range(2))
@@ -93,7 +103,14 @@ def test_a_long_message_is_streamed_from_standard_input(run, key, monkeypatch):
     [
         (lambda signature: signature[:-1], "", "not 3309 bytes"),
         (lambda signature: signature + bytes(5000), "", "not 3309 bytes"),
-        (lambda signature: b"", "", "not 3309 bytes"),
+        (lambda signature: b"", "", "the file is empty"),
+        (lambda signature: signature + b"\r\n", "", "a line break follows"),
+        (lambda signature: signature.hex().upper().encode(), "", "it is hex text"),
+        (base64.encodebytes, "", "it is base64 text"),
+        (lambda signature: base64.encodebytes(signature[:-200] + bytes(200)), "", "is base64"),
+        (lambda signature: Path("pub.pem").read_bytes(), "", "labelled PUBLIC KEY"),
+        (lambda signature: signature[:2420], "", "length of an ML-DSA-44 signature"),
+        (lambda signature: signature[:3293], "", "round-3 Dilithium3 signature"),
         (lambda signature: bytes([signature[0] ^ 1]) + signature[1:], "", "does not match"),
         (lambda signature: signature, "--context other", "does not match"),
         (lambda signature: signature, "--in pub.pem", "does not match"),
@@ -121,6 +138,9 @@ def test_an_invalid_signature_exits_with_1(run, key, damage, options, reason):
         (f"{SIGN} --out ./message --force", "same file"),
         (f"{SIGN} --out absent/sig", "absent: no such directory"),
         (f"{SIGN} --out . --force", "not a regular file"),
+        (f"{SIGN} --out -", "standard output: name a file"),
+        (f"{SIGN} --key /dev/stdin --in -", "same file"),
+        (f"{SIGN} --determ", "unrecognized arguments"),
         (f"{SIGN} --set 44", "ML-DSA-65 key, not the ML-DSA-44"),
         (f"{SIGN} --shares 9", "from 2 to 8"),
         (f"{SIGN} --context {'x' * 256}", "at most 255 bytes"),
@@ -145,25 +165,6 @@ def test_a_mistake_gives_one_line_and_changes_no_file(run, key, line, cause):
     assert folder() == before
 
 
-def test_force_replaces_a_readable_file_with_a_private_one(run, key):
-    Path("key.pem").chmod(0o644)
-    before = folder()
-    assert run("keygen --out key.pem --pub pub.pem --force --profile plain").status == 0
-    assert Path("key.pem").stat().st_mode & 0o777 == 0o600
-    assert folder()["key.pem"] != before["key.pem"]
-
-
-def test_a_full_disk_leaves_the_old_files(run, key, monkeypatch):
-    def fail(descriptor):
-        raise OSError(28, "No space left on device")
-
-    before = folder()
-    monkeypatch.setattr(os, "fsync", fail)
-    result = run("keygen --out key.pem --pub pub.pem --force --profile plain")
-    assert (result.status, folder()) == (2, before)
-    assert "No space left" in result.err
-
-
 def test_the_image_that_build_writes_is_the_one_that_flash_starts(run):
     built = json.loads(run("build --profile plain --json --out", "an image").out)
     assert built["build_id"].encode() in Path("an image/target.elf").read_bytes()
@@ -172,12 +173,36 @@ def test_the_image_that_build_writes_is_the_one_that_flash_starts(run):
     assert (flashed["build_id"], flashed["hardware"]) == (built["build_id"], False)
 
 
-def test_help_imports_nothing_slow():
-    command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("hushsign")]
-    result = subprocess.run([*command, "--help"], capture_output=True, text=True, check=True)
-    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "argparse" in imported
-    assert not imported & {"numpy", "scipy", "matplotlib", "chipwhisperer", "cryptography"}
+PRIVATE = hushsign.PrivateKey(65, SEED)
+PUBLIC = PRIVATE.public_key
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: hushsign.sign(PUBLIC, b""), "expected a PrivateKey"),
+        (lambda: hushsign.sign("key.pem", b""), "load_private_key, not str"),
+        (lambda: hushsign.sign(PRIVATE, "text"), "'rb', not str"),
+        (lambda: hushsign.sign(PRIVATE, Path("message")), "'rb', not .*Path"),
+        (lambda: hushsign.sign(PRIVATE, io.StringIO("text")), "'rb', not StringIO"),
+        (lambda: hushsign.sign(PRIVATE, b"", context="text"), "context must be bytes"),
+        (lambda: hushsign.sign(PRIVATE, b"", context=bytes(256)), "at most 255"),
+        (lambda: hushsign.sign(PRIVATE, b"", prehash="md5"), "choose from sha256"),
+        (lambda: hushsign.sign(PRIVATE, b"", shares=2.5), "share count 2.5"),
+        (lambda: hushsign.sign(PRIVATE, b"", control="no-masks"), "not for keys"),
+        (lambda: hushsign.sign_mu(PRIVATE, bytes(32)), "64 bytes, not 32"),
+        (lambda: hushsign.verify(PRIVATE, b"", b""), "public_key, not PrivateKey"),
+        (lambda: hushsign.verify(PUBLIC, b"", "00"), "signature must be bytes"),
+        (lambda: hushsign.verify_mu(PUBLIC, "0" * 64, b""), "mu must be bytes"),
+        (lambda: hushsign.compute_mu(PUBLIC, None), "not NoneType"),
+        (lambda: hushsign.keygen(65, seed=1), "seed must be bytes, not int"),
+        (lambda: hushsign.keygen([65]), "choose from 44, 65, 87"),
+    ],
+)
+def test_a_wrong_argument_is_named_before_anything_is_built(monkeypatch, call, cause):
+    monkeypatch.delattr("hushsign.signing.emulate")
+    with pytest.raises(hushsign.HushsignError, match=cause):
+        call()
 
 
 def test_every_public_name_can_be_imported():

@@ -242,6 +242,8 @@ NOT_PUBLIC_KEYS = [
     (key_info("1.3.6.1.4.1.2.267.7.4.4", PUBLIC), "is round-3 Dilithium, not"),
     (key_info(ML_DSA_44, PUBLIC[1:]), "1312 bytes, not 1311"),
     (REQUEST.public_bytes(DER), "a certificate request"),
+    (b"\x1f" + b"\xff" * 1_000_000, "neither DER"),
+    (sequence(sequence(parser.emit(0, 0, 6, b"\xff" * 999_999 + b"\1")), b"\3\1\0"), "neither DER"),
     (pkcs7.serialize_certificates([certify(OURS, "leaf")], DER), "PKCS#7"),
     (
         ED25519.public_key().public_bytes(serialization.Encoding.OpenSSH, PublicFormat.OpenSSH),
