@@ -1,7 +1,6 @@
 """Counts the operations of nonce recycling in real signatures, beside the thesis's tables."""
 
 import subprocess
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -60,7 +59,7 @@ def run_trials(parameter_set: int, nonce: str, signatures: int, *control: str) -
     make = ["make", "-s", "-f", "tools/nonce_trials.mk", "trials", "CPU=host", "PROFILE=plain"]
     make += [f"SET={parameter_set}", f"NONCE={nonce}", "MEMORY=fast", f"OUT={out}"]
     with FileLock(_ROOT / out / "lock"):
-        subprocess.run([*make, f"PYTHON={sys.executable}"], cwd=_ROOT, check=True)
+        subprocess.run(make, cwd=_ROOT, check=True)
         output = subprocess.check_output([_ROOT / out / "trials", str(signatures), *control])
     layout = np.dtype([("counts", np.uint32, 3), ("z", np.uint8, p.columns * N * p.z_bits // 8)])
     records: NDArray[Any] = np.frombuffer(output, layout)

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -47,7 +46,7 @@ MISTAKES = [
 @pytest.fixture(scope="module")
 def configuration(tmp_path_factory):
     folder = tmp_path_factory.mktemp("configuration")
-    options = ["PROFILE=plain", f"BUILD={folder}", f"PYTHON={sys.executable}"]
+    options = ["PROFILE=plain", f"BUILD={folder}"]
     command = ["make", "-s", "-f", "firmware/lib.mk", *options, folder / "hushsign_config.h"]
     subprocess.run(command, cwd=SOURCE_ROOT, check=True)
     return folder

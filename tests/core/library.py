@@ -8,7 +8,6 @@ import atexit
 import re
 import struct
 import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -38,7 +37,7 @@ class Library:
         command = [
             *("make", "-s", "-f", "tests/core/programs.mk", "lib", self.out / program),
             *(f"CPU={cpu}", f"SET={parameter_set}", f"SHARES={shares}", f"OUT={self.out}"),
-            *(f"PROFILE={profile}", f"MEMORY={memory}", f"PYTHON={sys.executable}"),
+            *(f"PROFILE={profile}", f"MEMORY={memory}"),
             *settings,
         ]
         with FileLock(self.program.with_name("lock")):
