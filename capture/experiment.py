@@ -23,7 +23,7 @@ FIXED_VALUES: tuple[Fixed, ...] = ("zero", "max", "typical")
 _PLANTED_CONTROLS = {
     "share-overwrite": (("sign",), ("hardened", "masked")),
     "early-z": (("sign",), ("hardened", "masked")),
-    "variable-time": (("ntt", "sign", "keygen"), ("hardened", "leveled")),
+    "variable-time": (("ntt", "sign", "keygen"), ("hardened",)),
 }
 _LABELS, _TYPICAL, _REFERENCE, _INPUTS = range(4)
 
