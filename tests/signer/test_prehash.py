@@ -93,7 +93,7 @@ def test_a_signature_verifies_in_its_own_mode_alone():
                 assert valid == (made == checked)
         # Nor is it the pure signature of what it covers.
         assert not device.verify(PUBLIC, oid(made) + DIGESTS[made], signature, CONTEXT)
-        with pytest.raises(hushsign.HushsignError, match="unknown pre-hash 'md5'"):
+        with pytest.raises(hushsign.HushsignError, match="unsupported pre-hash 'md5'"):
             device.sign(MESSAGE, prehash="md5")
 
 
