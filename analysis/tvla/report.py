@@ -210,7 +210,8 @@ def _heading(report: Report) -> str:
     """A failed check is named, since the curves do not show it."""
     failed = "".join(f"; the check of {c.name} failed" for c in report.checks if not c.passed)
     verdict = f"{report.verdict.capitalize()} in {sum(report.class_sizes):,} traces{failed}"
-    return f"{verdict}\n{fill(report.title, _TITLE_COLUMNS)}"
+    title = report.title.encode(errors="replace").decode()  # a file's name need not be UTF-8
+    return f"{verdict}\n{fill(title, _TITLE_COLUMNS)}"
 
 
 def _finite(t: float) -> float | str:

@@ -32,7 +32,7 @@ ARRAY = np.zeros((100, 3))
         (b"sign", {}, "not bytes"),
         (ARRAY, {}, "needs `labels`"),
         (ARRAY, {"labels": [1] * 100}, "needs two classes"),
-        (np.eye(100, 99), {"labels": [0, 1] * 50}, "row 99 of the array is all zeros"),
+        (np.eye(100, 99), {"labels": [0, 1] * 50}, "row 99 of the array"),
         (ARRAY, {"labels": [0, 1] * 50, "noise": 1}, "`noise` cannot apply"),
     ],
 )

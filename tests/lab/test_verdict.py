@@ -236,7 +236,7 @@ def test_the_turns_of_a_loop_are_one_leak():
 def test_the_plot_keeps_a_lone_peak_and_draws_the_threshold(tmp_path):
     traces, labels = noise(traces=120, samples=50_001)
     traces[:, -1] += 20 * labels
-    report = assess(ArrayTraces(traces, labels), title="$5_$ and $^$")
+    report = assess(ArrayTraces(traces, labels), title="$5_$ and $^$ \udcff")
     (axes,) = report.plot(tmp_path / "t plot.png").axes
     line, peaks = axes.lines
     assert line.get_ydata()[0] == report.threshold.peak
