@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.limits import MAX_SEED, MAX_TRACES, require_integer
+from hushsign.capture.limits import MAX_SEED, MAX_TRACES
 from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.operations.operation import Operation
+from hushsign.capture.validation import require_integer
 
 Fixed = Literal["zero", "max", "typical", "random"]
 Entropy = Literal["registers", "callback"]

@@ -9,8 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hushsign.capture.errors import InputError
-from hushsign.capture.limits import require_integer
-from hushsign.capture.validation import require_choice
+from hushsign.capture.validation import require_choice, require_integer
 
 MAX_ARGUMENT_BYTES = 1 << 16
 

@@ -15,9 +15,8 @@ from hushsign.capture.experiment import balanced_labels, check_plan
 from hushsign.capture.function_arguments import Argument, Masks, Shares
 from hushsign.capture.leakage import Replay, Violation
 from hushsign.capture.leakage.records import Place
-from hushsign.capture.limits import require_integer
 from hushsign.capture.toolchain import CROSS_COMPILER, run_tool
-from hushsign.capture.validation import require_choice
+from hushsign.capture.validation import require_choice, require_integer
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")
 CPU_FLAGS = {

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hushsign.capture.limits import MAX_WORKERS, require_integer
+from hushsign.capture.limits import MAX_WORKERS
+from hushsign.capture.validation import require_integer
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")

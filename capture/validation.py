@@ -1,6 +1,7 @@
 """Checks of the Python API's arguments."""
 
 from collections.abc import Collection
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +23,17 @@ def require_path(what: str, value: object) -> Path:
     if not isinstance(value, str | PathLike):
         raise InputError(f"{what} must be a path, not {type(value).__name__}")
     return Path(value)
+
+
+def require_integer(what: str, value: int, low: int, high: int) -> None:
+    if not isinstance(value, Integral):
+        raise InputError(f"{what} must be an integer, not {value!r}")
+    require_number(what, value, low, high)
+
+
+def require_number(what: str, value: float, low: float, high: float) -> None:
+    if not (isinstance(value, Real) and low <= value <= high):
+        raise InputError(f"{what} must be {low:,} to {high:,}, not {value!r}")
 
 
 def require_bytes(what: str, value: object, length: int | None = None) -> bytes:

@@ -29,7 +29,7 @@ from hushsign.capture.cluster_campaign import emulated_campaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
-from hushsign.capture.limits import MAX_TRACES, require_integer
+from hushsign.capture.limits import MAX_TRACES
 from hushsign.capture.operations.catalog import operation_names
 from hushsign.capture.parallel import progress
 from hushsign.capture.rows import Rows
@@ -37,6 +37,7 @@ from hushsign.capture.store import Recording
 from hushsign.capture.trace_files import open_recording
 from hushsign.capture.trace_files.blanks import refusing_blanks
 from hushsign.capture.trace_files.classes import two_classes
+from hushsign.capture.validation import require_integer
 from hushsign.capturing import capture_experiment
 from hushsign.recorded import assess_recording, describe_setup
 

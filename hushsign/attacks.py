@@ -27,10 +27,10 @@ from hushsign.capture.attacks.sources import Source, open_source
 from hushsign.capture.attacks.stores import StoredSource, write_campaign
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
-from hushsign.capture.limits import require_integer
 from hushsign.capture.parallel import progress
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.store_writer import require_free
+from hushsign.capture.validation import require_integer
 
 FORGED_MESSAGE = b"forged from power traces"
 NOISE = 2.0

@@ -34,11 +34,11 @@ from hushsign.capture.emulator.image import Image
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.errors import InputError
 from hushsign.capture.hardware import connect
-from hushsign.capture.limits import require_integer
 from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.shares import key_bytes
 from hushsign.capture.stopwatch import MaskPool, PausedSigner, time_gadget
+from hushsign.capture.validation import require_integer
 from hushsign.errors import HushsignError
 
 MAX_SIGNATURES = 100_000

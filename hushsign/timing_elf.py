@@ -17,7 +17,7 @@ from hushsign.capture.emulator.harness import Result, load_harness, suggestion
 from hushsign.capture.emulator.machine import PC
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES, MAX_RNG_CYCLES
 from hushsign.capture.errors import EmulatorError, InputError
-from hushsign.capture.limits import require_integer
+from hushsign.capture.validation import require_integer
 
 MAX_REPEAT = 1_000_000
 DEFAULT_PATIENCE, MAX_PATIENCE = 10**9, 10**12

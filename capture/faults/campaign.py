@@ -15,8 +15,9 @@ from hushsign.capture.faults.cases import CASES, Library
 from hushsign.capture.faults.injector import Fault, Recording
 from hushsign.capture.faults.judge import Judge
 from hushsign.capture.faults.report import FaultReport, Injection
-from hushsign.capture.limits import MAX_SEED, require_integer
+from hushsign.capture.limits import MAX_SEED
 from hushsign.capture.parallel import worker_count
+from hushsign.capture.validation import require_integer
 
 DEFAULT_SAMPLES = 1000
 MAX_SAMPLES = 1_000_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hushsign.capture.limits import require_number
+from hushsign.capture.validation import require_number
 
 MAX_NOISE = 1000
 # Each cell has a generator of its own: large enough to pay for it, small enough to waste little.
