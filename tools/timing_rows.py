@@ -66,7 +66,7 @@ INPUTS = {
     "gibibyte.sig": _SIGN_FILE.format("gibibyte"),
     "small.npz": _NPZ.format("small.npz", shape=(1000, 1000)),
     "large.npz": _NPZ.format("large.npz", shape=(20_000, 10_000)),
-    "a2b.zarr": "hushsign.capture_traces('a2b', 'a2b.zarr', traces=20_000, noise=2)",
+    "a2b.zarr": "hushsign.capture_traces('a2b', 'a2b.zarr', traces=1000, noise=2)",
     "xor.c": f"Path('xor.c').write_text({_XOR!r})",
     "plain.elf": "Path('plain.elf').write_bytes(hushsign.build(profile='plain').elf.read_bytes())",
 }
@@ -109,7 +109,7 @@ COMMAND_ROWS = [
     command(
         "capture",
         Run("`sec-and`, 1,000", "sec-and --traces 1000 --out out/store"),
-        Run("`a2b`, 20,000, noise", "a2b --traces 20000 --noise 2 --out out/store"),
+        Run("`a2b`, 1,000, noise", "a2b --traces 1000 --noise 2 --out out/store"),
     ),
     command(
         "tvla",
@@ -215,7 +215,7 @@ PYTHON_ROWS = [
         "capture_traces",
         "",
         ("`sec-and`, 1,000", "'sec-and', 'out/store', traces=1000"),
-        ("`keccak`, 2,000", "'keccak', 'out/store', traces=2000"),
+        ("`keccak`, 1,000", "'keccak', 'out/store', traces=1000"),
     ),
     python("tvla", "", ("2 MB file", "'small.npz'"), ("400 MB file", "'large.npz'")),
     python(

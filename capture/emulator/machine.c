@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "pages.h"
+
 uint32_t machine_register(machine *m, int id)
 {
     uint32_t value = 0;
@@ -96,9 +98,8 @@ machine *machine_open(const char *family, bool counts_cycles)
     m->counts_cycles = counts_cycles;
     uc_hook_add(m->engine, &hook, counts_cycles ? UC_HOOK_CODE : UC_HOOK_BLOCK,
                 (void *)(counts_cycles ? cycles_hook : blocks_hook), m, 1, 0);
-    memory_attach(m);
     cortex_m_attach(m);
-    if (!chip_attach(m, family)) {
+    if (!pages_attach(m->engine) || !chip_attach(m, family)) {
         machine_close(m);
         return NULL;
     }

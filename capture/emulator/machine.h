@@ -168,7 +168,6 @@ void machine_pause(machine *m, uint32_t address, bool after_jump, stop_reason re
 void cycles_hook(uc_engine *engine, uint64_t address, uint32_t size, void *context);
 void blocks_hook(uc_engine *engine, uint64_t address, uint32_t size, void *context);
 
-void memory_attach(machine *m);
 /* Makes accesses outside the RAM mapped so far fault with their address. */
 void memory_watch(machine *m);
 

@@ -1,11 +1,10 @@
-/* Flash and RAM. Unicorn inlines a store only if its page is neither executable nor covered by a
- * memory hook, so RAM is kept clear of both. */
+/* Flash and RAM. A memory hook slows every store that it covers, so the one that reports bad
+ * accesses covers all but the RAM. */
 #include "machine.h"
 
 enum {
     /* How far below its limit an unmapped access still counts as the stack's. */
     STACK_GUARD_BYTES = 1 << 16,
-    CPSR_IT_STATE = 0x0600FC00,
     DATA = UC_PROT_READ | UC_PROT_WRITE
 };
 
@@ -31,31 +30,6 @@ static bool on_bad_access(uc_engine *engine, uc_mem_type type, uint64_t address,
                       type == UC_MEM_WRITE_UNMAPPED ? "write to" : "read of", (uint32_t)address);
     }
     return false;
-}
-
-/* Unicorn still checks each access against the permissions of its memory. */
-static bool on_new_page(uc_engine *engine, uint64_t page, uc_mem_type type, uc_tlb_entry *entry,
-                        void *context)
-{
-    (void)engine;
-    machine *m = context;
-    *entry = (uc_tlb_entry){page, type == UC_MEM_FETCH ? UC_PROT_ALL : DATA};
-    if (type != UC_MEM_FETCH) {
-        /* Unicorn has just stored the IT state, and would apply it again to the next block. */
-        uint32_t status = machine_register(m, UC_ARM_REG_CPSR);
-        if (status & CPSR_IT_STATE) {
-            machine_set_register(m, UC_ARM_REG_CPSR, status & ~(uint32_t)CPSR_IT_STATE);
-        }
-    }
-    return true;
-}
-
-void memory_attach(machine *m)
-{
-    uc_hook hook = 0;
-    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): inside Unicorn's macro */
-    uc_ctl_tlb_mode(m->engine, UC_TLB_VIRTUAL);
-    uc_hook_add(m->engine, &hook, UC_HOOK_TLB_FILL, (void *)on_new_page, m, 1, 0);
 }
 
 uc_err machine_map(machine *m, uint32_t start, uint32_t size, uint32_t permissions, void *memory)

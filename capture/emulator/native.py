@@ -79,7 +79,7 @@ _PROTOTYPES = {
 
 
 def load_with_unicorn(name: str, source_folder: Path, prototypes: Mapping[str, Any]) -> ctypes.CDLL:
-    """Load a folder's C files, linked against the engine that the `unicorn` package installed.
+    """Load a folder's C files and pages.c, linked against the `unicorn` package's engine.
 
     `prototypes` gives each function's result type and argument types.
     """
@@ -88,7 +88,8 @@ def load_with_unicorn(name: str, source_folder: Path, prototypes: Mapping[str, A
     # The version is there for the cache key. -Wl would split the path at a comma.
     flags = [f"-DUNICORN_PACKAGE={unicorn.__version__}", "-isystem", str(folder / "include")]
     flags += [str(engine), "-Xlinker", "-rpath", "-Xlinker", str(engine.parent)]
-    native = ctypes.CDLL(str(build_native(name, sorted(source_folder.glob("*.c")), flags)))
+    sources = {*source_folder.glob("*.c"), Path(__file__).with_name("pages.c")}
+    native = ctypes.CDLL(str(build_native(name, sorted(sources), flags)))
     for symbol, (result, arguments) in prototypes.items():
         function = getattr(native, symbol)
         function.restype, function.argtypes = result, arguments

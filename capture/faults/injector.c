@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unicorn/unicorn.h>
 
+#include "../emulator/pages.h"
+
 enum {
     SP = 13,
     PC = 15,
@@ -158,6 +160,7 @@ static bool open_engine(injector *self, uc_engine **engine, uc_context **reset, 
     return uc_open(UC_ARCH_ARM, UC_MODE_THUMB, engine) == UC_ERR_OK &&
            uc_ctl_set_cpu_model(*engine, UC_CPU_ARM_CORTEX_M4) == UC_ERR_OK &&
            uc_ctl_set_tcg_buffer_size(*engine, TRANSLATION_BYTES) == UC_ERR_OK &&
+           pages_attach(*engine) &&
            uc_mem_map_ptr(*engine, memory->flash_start, memory->flash_bytes,
                           UC_PROT_READ | UC_PROT_EXEC, self->flash) == UC_ERR_OK &&
            uc_mem_map_ptr(*engine, memory->ram_start, memory->ram_bytes,
