@@ -2,7 +2,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 UV := build/bootstrap/bin/uv
 
-.PHONY: help setup demo lab test bench leakage attacks faults timings lib check-install lock
+.PHONY: help setup demo lab test bench leakage attacks faults fuzz timings lib check-install lock
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile tools/lint.mk | expand -t 20
@@ -10,9 +10,15 @@ help:
 setup: $(INSTALLED) ## create .venv, and install the Arm toolchain if it is missing
 	@tools/setup-toolchain.sh
 
+# This file names the checkout that .venv was made for. In a moved or copied one, .venv would still
+# run the old one's code.
+ifneq ($(shell cat $(INSTALLED) 2>/dev/null),$(CURDIR))
+.PHONY: $(INSTALLED)
+endif
 $(INSTALLED): pyproject.toml requirements.lock
+	@[ ! -s $@ ] || [ "$$(cat $@)" = "$$(pwd -P)" ] || rm -rf .venv
 	@tools/setup-python.sh
-	@touch $@
+	@pwd -P > $@
 
 demo: setup ## sign, test for leakage and count cycles on the emulated board, into out/demo
 	@$(BIN)/python tools/demo.py out/demo
@@ -39,6 +45,11 @@ faults: setup ## run the fault campaign and its control, and write the figures o
 
 timings: setup ## time every command, Python entry point and notebook, and write docs/timings.md
 	@$(BIN)/python -m tools.timings docs/timings.md
+
+fuzz: setup ## fuzz each parser for ten minutes, and write docs/fuzzing.md: SECONDS=, ONLY=
+	@tools/setup-fuzzing.sh
+	@PYTHONPATH=tests $(BIN)/python -m fuzz.main docs/fuzzing.md out/fuzz $(SECONDS:%=--seconds %) \
+	    $(if $(filter command line,$(origin ONLY)),--only $(ONLY))
 
 lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, NONCE=, OUT=
 	@$(MAKE) --no-print-directory -f firmware/lib.mk
