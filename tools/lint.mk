@@ -9,7 +9,7 @@ PYTHON_PATHS = $(filter-out %.c %.h %.S,$(ONLY)) pyproject.toml
 .PHONY: lint lint-python lint-links lint-imports lint-types lint-c lint-c-format
 .PHONY: tidy-target tidy-host tidy-tiny format
 
-lint: lint-python lint-imports lint-types lint-c ## check the format, lint, imports and types of all Python and C
+lint: lint-python lint-imports lint-types lint-c ## check format, lint, imports and types
 
 format: $(INSTALLED) ## format all Python and C in place
 	$(BIN)/ruff check --quiet --select I --fix $(PYTHON_PATHS)
@@ -24,7 +24,7 @@ lint-python: $(INSTALLED)
 LINKS := build/typing
 lint-links:
 	@rm -rf $(LINKS) && mkdir -p $(LINKS)/hushsign
-	@cd $(LINKS)/hushsign && ln -s $(addprefix ../../../,analysis capture cli hushsign/[!_]* hushsign/__init__.*) .
+	@cd $(LINKS)/hushsign && ln -s $(addprefix ../../../,analysis capture cli hushsign/*.py*) .
 	@ln -s ../../tools ../../examples $(LINKS)
 
 lint-imports: $(INSTALLED) lint-links
@@ -35,7 +35,7 @@ lint-types: $(INSTALLED) lint-links
 	    --cache-dir ../../.mypy_cache --package hushsign --package tools --package examples
 	$(BIN)/mypy --explicit-package-bases $$(find firmware gadgets masking -name '*.py')
 
-lint-c: lint-c-format tidy-target tidy-host $(addprefix tidy-profile-,plain leveled hardened) tidy-tiny
+lint-c: lint-c-format $(addprefix tidy-,target host tiny $(addprefix profile-,plain leveled hardened))
 
 lint-c-format: $(INSTALLED)
 	@$(if $(C_FILES),$(BIN)/clang-format --dry-run --Werror $(C_FILES))
@@ -47,8 +47,11 @@ profile_files = $(filter $(foreach name,$1,firmware/signer/$(name)/% \
 TARGET_FILES = $(filter examples/% firmware/boards/% firmware/controls/% firmware/target/% \
 	$(wildcard masking/armv7m/* firmware/core/armv7m/* firmware/core/m4/*),\
 	$(filter-out $(call profile_files,plain leveled),$(TIDY_FILES)))
-HOST_FILES = $(filter-out $(call profile_files,plain tiny leveled hardened) $(TARGET_FILES),$(TIDY_FILES))
-TIDY = --no-print-directory --keep-going -f firmware/lib.mk -f tools/tidy.mk tidy OUT=build/lint
+HOST_FILES = $(filter-out $(call profile_files,plain tiny leveled hardened) $(TARGET_FILES),\
+	$(TIDY_FILES))
+TINY_FILES = $(call profile_files,tiny) \
+	$(filter firmware/signer/sign.c firmware/signer/verify.c,$(TIDY_FILES))
+TIDY = --silent --keep-going -f firmware/lib.mk -f tools/tidy.mk tidy OUT=build/lint
 
 tidy-target: setup
 	@$(MAKE) $(TIDY) CPU=cortex-m4f PROFILE=masked FILES='$(TARGET_FILES)'
@@ -57,8 +60,7 @@ tidy-host: $(INSTALLED)
 	@$(MAKE) $(TIDY) CPU=host PROFILE=masked FILES='$(HOST_FILES)'
 
 tidy-tiny: $(INSTALLED)
-	@$(MAKE) $(TIDY) CPU=host PROFILE=plain MEMORY=small \
-	    FILES='$(call profile_files,tiny) $(filter firmware/signer/sign.c firmware/signer/verify.c,$(TIDY_FILES))'
+	@$(MAKE) $(TIDY) CPU=host PROFILE=plain MEMORY=small FILES='$(TINY_FILES)'
 
 tidy-profile-%: $(INSTALLED)
 	@$(MAKE) $(TIDY) CPU=host PROFILE=$* FILES='$(call profile_files,$*)'
