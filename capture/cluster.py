@@ -65,7 +65,13 @@ def open_cluster(address: str | None) -> Iterator[Cluster | None]:
         client = distributed.Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise HushsignError(f"cannot reach the scheduler {address}: {error}") from error
-    with client:
+    lost = (
+        distributed.KilledWorker,
+        distributed.CancelledError,
+        distributed.client.ClosedClientError,
+    )
+    # Dask would log a traceback for each error that is reported here in one line.
+    with distributed.utils.silence_logging_cmgr("critical"), client:
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError:
@@ -73,7 +79,7 @@ def open_cluster(address: str | None) -> Iterator[Cluster | None]:
         _require_same_release(client)
         try:
             yield Cluster(client)
-        except (distributed.KilledWorker, distributed.CancelledError) as error:
+        except lost as error:
             raise HushsignError(f"the cluster at {address} gave up: {error}") from error
 
 

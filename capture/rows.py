@@ -47,6 +47,8 @@ class Rows:
     chunk_rows: int = 1
     written: int = MAX_ROWS
     """The rows from this one on were allocated, but never stored."""
+    fill: Any = 0
+    """What a stored chunk holds where nothing was written."""
 
     def __post_init__(self) -> None:
         if not self.shape or min(self.shape) < 0:

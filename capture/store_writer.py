@@ -84,7 +84,9 @@ def create_store(
         attributes = {"format_version": FORMAT_VERSION, "captured": 0, **metadata}
         zarr.create_group(SyncedStore(draft), attributes=attributes, overwrite=True)
         add_array(draft, "labels", labels.shape, (1 << 20,), np.uint8)[:] = labels
-        chunk = (min(tile_traces, _CHUNK_TRACES), CHUNK_SAMPLES)
+        # Each chunk costs a few syncs, so a tile of short traces is not divided.
+        is_small = tile_traces * samples <= _CHUNK_TRACES * CHUNK_SAMPLES
+        chunk = (tile_traces if is_small else min(tile_traces, _CHUNK_TRACES), CHUNK_SAMPLES)
         add_array(draft, "traces", (labels.size, samples), chunk, np.int16)
         if sites:
             _write_sites(draft, sites, samples)

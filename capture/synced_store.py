@@ -14,6 +14,10 @@ DRAFT_SUFFIX = ".partial"
 class SyncedStore(LocalStore):
     """A file keeps its old content until the new is on the disk, and `set` returns after that."""
 
+    def __init__(self, root: Path, *, read_only: bool = False) -> None:
+        super().__init__(root, read_only=read_only)
+        self._lasting_folders = {Path()}
+
     async def set(self, key: str, value: Buffer) -> None:
         await asyncio.to_thread(self._replace, Path(key), value)
 
@@ -27,8 +31,11 @@ class SyncedStore(LocalStore):
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)
+        sync(file.parent)
         for folder in key.parents:
-            sync(self.root / folder)
+            if folder not in self._lasting_folders:
+                sync(self.root / folder.parent)
+                self._lasting_folders.add(folder)
 
 
 def sync(path: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import zarr
+from zarr.errors import ContainsArrayError
 from zarr.storage import LocalStore
 
 from hushsign.capture.errors import InputError
@@ -26,7 +27,10 @@ def open_group(path: Path) -> zarr.Group:
         raise InputError(f"{path} is not a trace store: it holds no zarr.json")
     with reading(f"{path} as a trace store"):
         store = LocalStore(path.absolute(), read_only=True)
-        return zarr.open_group(store, mode="r", use_consolidated=False)
+        try:
+            return zarr.open_group(store, mode="r", use_consolidated=False)
+        except ContainsArrayError:
+            raise InputError(f"{path} is one Zarr array; name the group that holds it") from None
 
 
 def array_names(path: Path) -> list[str]:
@@ -49,7 +53,7 @@ def zarr_rows(path: Path, name: str, limit: int = MAX_ROWS) -> Rows:
                 f"{what} needs the codec {min(unknown)}, which is never run; "
                 "save it with Zarr's default compression"
             )
-        rows = Rows(what, array.shape, array.dtype, array.__getitem__)
+        rows = Rows(what, array.shape, array.dtype, array.__getitem__, fill=array.fill_value or 0)
         rows = rows.first(min(limit, array.shape[0]))
         chunk = array.shards or array.chunks
         return in_chunks(rows, chunk, _corners(path / name, chunk))

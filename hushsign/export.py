@@ -1,6 +1,5 @@
 """Copies recorded traces to files that other tools read."""
 
-import tempfile
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -13,7 +12,6 @@ from hushsign.capture.errors import InputError
 from hushsign.capture.parallel import progress
 from hushsign.capture.rows import Rows
 from hushsign.capture.store import Recording, check_space
-from hushsign.capture.synced_store import sync
 from hushsign.capture.trace_files import open_recording
 from hushsign.capture.trace_files.labels import labels_beside, split_column
 from hushsign.capture.trace_files.npy import write_npy
@@ -67,14 +65,9 @@ def _export_npy(recording: Recording, window: range, out: Path, overwrite: bool)
 
 
 def _export_trs(recording: Recording, window: range, out: Path, overwrite: bool) -> None:
-    """trsfile writes to a path, not to a stream."""
-    traces, destination = recording.traces, out.resolve()
-    with tempfile.TemporaryDirectory(prefix=".hushsign-", dir=destination.parent) as scratch:
-        draft = Path(scratch, "draft.trs")
-        write_trs(draft, recording.labels, trs_coding(traces.dtype), _batches(traces, window))
-        sync(draft)
-        check_output(out, overwrite=overwrite)
-        draft.replace(destination)
+    traces, coding = recording.traces, trs_coding(recording.traces.dtype)
+    with output_file(out, overwrite=overwrite) as stream:
+        write_trs(stream, recording.labels, len(window), coding, _batches(traces, window))
 
 
 def _batches(traces: Rows, window: range) -> Iterator[Batch]:

@@ -1,4 +1,4 @@
-"""Measures stored TVLA against bare SCALib, on a store and on one ten times its size."""
+"""Measures stored TVLA against bare SCALib, on stores of two sizes and on .npy files."""
 
 import resource
 import sys
@@ -17,6 +17,8 @@ from tabulate import tabulate
 from hushsign.assessment import tvla
 from hushsign.capture.store import Tile, read_store
 from hushsign.capture.store_writer import create_store, fill_store
+from hushsign.capture.trace_files.labels import labels_beside
+from hushsign.capture.trace_files.npy import write_npy
 
 SAMPLES, CHUNK_TRACES, TRACES = 24_400, 256, 8_192
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -26,8 +28,17 @@ def write_store(path: Path, traces: int) -> None:
     """One chunk of Gaussian noise on a random waveform, over and over."""
     rng = np.random.default_rng(0)
     chunk = rng.normal(rng.integers(0, 32, SAMPLES), 3, (CHUNK_TRACES, SAMPLES)).astype(np.int16)
-    create_store(path, rng.integers(0, 2, traces, np.uint8), SAMPLES, CHUNK_TRACES, {})
+    labels = np.resize(np.array([0, 1], np.uint8), traces)
+    create_store(path, rng.permutation(labels), SAMPLES, CHUNK_TRACES, {})
     fill_store(path, lambda _: (Tile(top, 0, chunk) for top in range(0, traces, CHUNK_TRACES)))
+
+
+def write_file(store: Path, path: Path, dtype: str) -> None:
+    recording = read_store(store)
+    np.save(labels_beside(path), recording.labels)
+    traces = recording.traces
+    with path.open("wb") as stream:
+        write_npy(stream, (TRACES, SAMPLES), np.dtype(dtype), traces.batches(range(SAMPLES)))
 
 
 def with_hushsign(path: Path, order: int) -> None:
@@ -42,28 +53,36 @@ def with_scalib(path: Path, order: int) -> None:
     test.get_ttest()
 
 
-def measure(work: Callable[[Path, int], None], path: Path, order: int) -> list[float]:
-    """Elapsed seconds, CPU seconds and the process's peak memory in MB."""
+def measure(work: Callable[[Path, int], None], path: Path, order: int, traces: int) -> list[float]:
+    """G samples a second and a CPU second, and the process's peak memory in MB."""
     start, start_cpu = time.perf_counter(), time.process_time()
     work(path, order)
+    seconds = (time.perf_counter() - start, time.process_time() - start_cpu)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_UNIT
-    return [time.perf_counter() - start, time.process_time() - start_cpu, peak / 1e6]
+    return [*(traces * SAMPLES / each / 1e9 for each in seconds), round(peak / 1e6)]
 
 
 def main() -> None:
     rows: list[list[Any]] = []
     fresh_processes = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
+
+    def add_rows(source: str, work: Callable[[Path, int], None], path: Path, traces: int) -> None:
+        for order in (1, 2):
+            figures = pool.submit(measure, work, path, order, traces).result()
+            rows.append([source, traces, order, *figures])
+
     with tempfile.TemporaryDirectory() as folder, fresh_processes as pool:
         for traces in (TRACES, 10 * TRACES):
-            path = Path(folder, str(traces))
-            pool.submit(write_store, path, traces).result()
-            for order in (1, 2):
-                for name, work in (("hushsign", with_hushsign), ("SCALib", with_scalib)):
-                    seconds, cpu, memory = pool.submit(measure, work, path, order).result()
-                    rate = traces * SAMPLES / seconds / 1e9
-                    rows.append([order, name, traces, seconds, cpu, rate, round(memory)])
-    headers = ["Order", "With", "Traces", "Seconds", "CPU seconds", "G samples/s", "Peak MB"]
-    print(tabulate(sorted(rows), headers, "github", floatfmt=".2f", intfmt=","))
+            store = Path(folder, str(traces))
+            pool.submit(write_store, store, traces).result()
+            add_rows("Store", with_hushsign, store, traces)
+            add_rows("Store, bare SCALib", with_scalib, store, traces)
+        for dtype in ("int16", "float32", "float64"):
+            file = Path(folder, "traces.npy")
+            pool.submit(write_file, Path(folder, str(TRACES)), file, dtype).result()
+            add_rows(f"`.npy`, {dtype}", with_hushsign, file, TRACES)
+    headers = ["Source", "Traces", "Order", "G samples/s", "G samples/CPU s", "Peak MB"]
+    print(tabulate(rows, headers, "github", floatfmt=".2f", intfmt=","))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def open_recording(
             hint = hint or "; is a number their heading?" * (found.size == used + 1)
             raise InputError(f"{path} has {used:,} traces, but {found.size:,} labels{hint}")
         classes = found.classes(used)
-        padding = (f"{rows - used:,} padding rows of zeros or NaN at the end",) * (used < rows)
+        padding = (f"{rows - used:,} blank rows at the end",) * (used < rows)
         traces = refusing_blanks(traces.first(used), classes)
         yield Recording(traces, classes, {"labels": found.origin}, padding)
 

@@ -1,4 +1,4 @@
-"""Rows that a capture script allocated and never filled.
+"""Rows that a capture script allocated and left blank: zeros, NaN or the array's fill value.
 
 In one class they look like a leak. In both, their variance hides a real one.
 """
@@ -29,7 +29,7 @@ def rows_before_padding(traces: Rows) -> int:
 
 
 def refusing_blanks(traces: Rows, labels: NDArray[np.uint8]) -> Rows:
-    """`traces`, but reading a row of zeros is an error, unless zeros are a natural value.
+    """`traces`, but reading a blank row is an error, unless zeros are a natural value.
 
     They are in a noise-free simulation whose fixed class computes on zeros.
     """
@@ -45,27 +45,29 @@ def refusing_blanks(traces: Rows, labels: NDArray[np.uint8]) -> Rows:
 
 def _read_filled(traces: Rows, index: Index) -> NDArray[Any]:
     block, top = traces[index], index[0].start
-    zeros = ~block[:, :: max(1, block.shape[1] // _TELLING_SAMPLES)].any(axis=1)
-    if (
-        zeros.any()
-        and (blank := np.flatnonzero(zeros & _blank(traces, top, top + len(block)))).size
-    ):
+    suspects = _is_unset(traces, block[:, :: max(1, block.shape[1] // _TELLING_SAMPLES)]).all(
+        axis=1
+    )
+    if suspects.any() and (blank := np.flatnonzero(_blank(traces, top, top + len(block)))).size:
         raise InputError(
-            f"row {top + blank[0]:,} of {traces.name} is all zeros, as a failed capture leaves it; "
-            "remove such rows and their labels or, if they are real, add 1 to every sample"
+            f"row {top + blank[0]:,} of {traces.name} is blank, as a failed capture leaves it; "
+            "remove such rows and their labels or, if their zeros are real, add 1 to every sample"
         )
     return block
 
 
 def _blank(traces: Rows, start: int, stop: int) -> NDArray[np.bool_]:
-    """Which of these rows hold only zeros and NaN. A look at their middle usually settles it."""
+    """Which of these rows hold nothing. A look at their middle usually settles it."""
     samples, width = traces.shape[1], max(1, BATCH_SAMPLES // (stop - start))
     strips = [slice(samples // 2, samples // 2 + _TELLING_SAMPLES)]
     strips += [slice(left, left + width) for left in range(0, samples, width)]
     blank = np.ones(stop - start, np.bool_)
     for strip in strips:
-        values = traces[start:stop, strip]
-        blank &= ((values == 0) | np.isnan(values)).all(axis=1)
+        blank &= _is_unset(traces, traces[start:stop, strip]).all(axis=1)
         if not blank.any():
             break
     return blank
+
+
+def _is_unset(traces: Rows, values: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((values == 0) | np.isnan(values) | (values == traces.fill))

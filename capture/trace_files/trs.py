@@ -1,9 +1,10 @@
 """Riscure's .trs trace sets: each trace is a title, its parameters and its samples."""
 
+import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import trsfile
@@ -18,6 +19,7 @@ from hushsign.capture.rows import Rows, reading
 from hushsign.capture.trace_files.npy import mapped_rows
 
 _LABEL_PARAMETER = "LABEL"
+_MAX_TRACE_BYTES = (1 << 31) - 2
 _PARAMETER_TYPES = {
     "BYTE": "u1",
     "SHORT": "i2",
@@ -66,25 +68,43 @@ def trs_coding(dtype: np.dtype[Any]) -> Any:
 
 
 def write_trs(
-    path: Path, labels: NDArray[np.uint8], coding: Any, batches: Iterable[NDArray[Any]]
+    stream: BinaryIO,
+    labels: NDArray[np.uint8],
+    samples: int,
+    coding: Any,
+    batches: Iterable[NDArray[Any]],
 ) -> None:
     """Each trace gets its class as a one-byte parameter. No sample is ever rounded."""
-    parameters = [TraceParameterMap(), TraceParameterMap()]
-    for label, parameter in enumerate(parameters):
-        parameter[_LABEL_PARAMETER] = ByteArrayParameter([label])
-    with trsfile.trs_open(path, "w", headers={Header.TITLE_SPACE: 0}) as trace_set:
-        for batch in batches:
-            with np.errstate(over="ignore"):
-                coded = np.ascontiguousarray(batch, coding.format)
-            if coded.dtype != batch.dtype and not np.array_equal(coded, batch, equal_nan=True):
-                raise InputError(
-                    f".trs would store these {batch.dtype} samples as {coding.format}, which "
-                    "changes some of them; export to .npy"
-                )
-            classes = labels[len(trace_set) :][: len(coded)].tolist()
-            trace_set.extend(
-                [
-                    trsfile.Trace(coding, row, parameters[label], title="")
-                    for row, label in zip(coded, classes, strict=True)
-                ]
+    if samples * coding.size > _MAX_TRACE_BYTES:
+        raise InputError(f"a trace of {samples:,} samples is too long for .trs; choose a --window")
+    stream.write(_header(labels.size, samples, coding))
+    first, dtype = 0, np.dtype(coding.format).newbyteorder("<")
+    for batch in batches:
+        records = np.empty(len(batch), [("label", np.uint8), ("samples", dtype, (samples,))])
+        with np.errstate(over="ignore"):
+            records["label"], records["samples"] = labels[first : first + len(batch)], batch
+        is_exact = np.can_cast(batch.dtype, dtype)
+        if not (is_exact or np.array_equal(records["samples"], batch, equal_nan=True)):
+            raise InputError(
+                f".trs would store these {batch.dtype} samples as {coding.format}, which "
+                "changes some of them; export to .npy"
             )
+        stream.write(records.tobytes())
+        first += len(batch)
+
+
+def _header(traces: int, samples: int, coding: Any) -> bytes:
+    """trsfile is slow on many traces, so it writes a set of one, whose counts then change."""
+    parameters = TraceParameterMap()
+    parameters[_LABEL_PARAMETER] = ByteArrayParameter([0])
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch, "model.trs")
+        with trsfile.trs_open(model, "w", headers={Header.TITLE_SPACE: 0}) as trace_set:
+            trace_set.append(trsfile.Trace(coding, [0], parameters, title=""))
+        engine = TrsEngine(model, "r")
+        engine.close()
+        header = bytearray(model.read_bytes()[: engine.traceblock_offset])
+    for field, count in ((Header.NUMBER_TRACES, traces), (Header.NUMBER_SAMPLES, samples)):
+        start, length = engine.header_locations[field]
+        header[start : start + length] = count.to_bytes(length, "little")
+    return bytes(header)

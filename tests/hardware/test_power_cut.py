@@ -86,4 +86,4 @@ def test_a_power_cut_loses_at_most_the_tile_in_hand(tmp_path, monkeypatch, syncs
     for descriptor in disk.open_files:
         os.close(descriptor)
     outcomes = (survives(tmp_path / str(n), *cut) for n, cut in enumerate(disk.cuts))
-    assert (len(disk.cuts) > 40, all(outcomes)) == (True, is_safe)
+    assert (len(disk.cuts) > 30, all(outcomes)) == (True, is_safe)

@@ -56,9 +56,9 @@ def check_resumes(run, undisturbed, kept):
 @pytest.mark.parametrize(
     ("number", "watched", "count", "kept"),
     [
-        (signal.SIGKILL, "s/traces/c/*/0", 4, [512]),
+        (signal.SIGKILL, "s/traces/c/*/0", 2, [512]),
         (signal.SIGKILL, "s/zarr.json", 3, [1024]),
-        (signal.SIGINT, "s/traces/c/*/0", 4, [1024]),
+        (signal.SIGINT, "s/traces/c/*/0", 2, [1024]),
     ],
 )
 def test_a_signal_in_the_middle_of_a_write(run, undisturbed, number, watched, count, kept):
@@ -69,7 +69,7 @@ def test_a_signal_in_the_middle_of_a_write(run, undisturbed, number, watched, co
     check_resumes(run, undisturbed, kept)
 
 
-@pytest.mark.parametrize(("watched", "count"), [("s/traces/c/*/*", 3), ("s/*.partial", 2)])
+@pytest.mark.parametrize(("watched", "count"), [("s/traces/c/*/*", 2), ("s/*.partial", 2)])
 def test_a_disk_that_fills_up(run, undisturbed, monkeypatch, watched, count):
     write_bytes, seen = Path.write_bytes, []
 

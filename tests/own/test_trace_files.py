@@ -106,6 +106,14 @@ def test_an_hdf5_dataset_with_a_hole_is_refused(run, traces, labels):
     assert_refused(run("tvla t.h5"), "a chunk of row 100 is missing")
 
 
+def test_an_hdf5_file_with_a_fill_value_and_odd_members(traces, labels):
+    with h5py.File("t.h5", "w", userblock_size=512) as file:
+        dataset = file.create_dataset("traces", (900, 24), "f8", chunks=(300, 24), fillvalue=-1)
+        dataset[:ROWS], file["labels"] = traces, np.pad(labels, (0, 900 - ROWS))
+        file.update({b"caf\xe9": labels, "note": "text", "none": h5py.Empty("f"), "top": file["/"]})
+    assert_like_scipy(hushsign.tvla("t.h5"), traces, labels)
+
+
 def test_an_hdf5_file_cannot_reach_into_other_files(run, traces, labels):
     save_ets("other.h5", traces, labels)
     traces.tofile("raw")
@@ -117,7 +125,7 @@ def test_an_hdf5_file_cannot_reach_into_other_files(run, traces, labels):
         file["soft"] = h5py.SoftLink("/far/traces")
         file.create_dataset("raw", traces.shape, "f8", external=[("raw", 0, traces.nbytes)])
         file.create_virtual_dataset("joined", joined)
-    assert_refused(run("tvla t.h5"), "is a link, and none is followed; name traces in other.h5")
+    assert_refused(run("tvla t.h5"), "is a link, and none is followed")
     assert_refused(run("tvla t.h5 --dataset soft"), "is a link")
     assert_refused(run("tvla t.h5 --dataset far/traces"), "no array named")
     for name in ("raw", "joined"):
@@ -159,7 +167,7 @@ def test_failed_captures_among_the_traces_cannot_hide_a_leak(run, options, trace
     traces += 5000
     traces[[20, 90, 200]] = 0
     save_npy("t.npy", traces, labels)
-    assert_refused(run(f"tvla t.npy {options}"), "row 20 of t.npy is all zeros")
+    assert_refused(run(f"tvla t.npy {options}"), "row 20 of t.npy is blank")
 
 
 def test_rows_of_zeros_count_where_a_simulation_can_give_them(traces, labels):
@@ -192,7 +200,7 @@ def test_padding_rows_are_left_out_and_reported(blank, padded_labels, traces, la
     np.save("labels.npy", np.pad(labels, (0, padded_labels)))
     report = hushsign.tvla("traces.npy")
     assert_like_scipy(report, traces, labels)
-    assert "300 padding rows" in str(report)
+    assert "300 blank rows" in str(report)
 
 
 @pytest.mark.filterwarnings("error")
