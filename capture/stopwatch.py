@@ -1,5 +1,6 @@
 """Times signatures, their routines and single gadgets on an emulated board."""
 
+import math
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ _SEED_MASKS, _REFILL_MASKS = "hs_masks_seed", "hs_masks_refill"
 _MATRIX = Region(0x6000_0000, 64 * KIB)
 _MU_BYTES, _RHO_BYTES = 64, 32
 _PAINT = b"\xa5"
+_ALIGNMENT = 8
+_STACKED_ARGUMENT_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -88,8 +91,10 @@ class PausedSigner:
         data = (data + pair.public_key[_RHO_BYTES:])[: device.operations["sign"].input_bytes]
         device.start(device.stage("sign", data))
         self.machine.run_until("hushsign_sign_mu")
-        self._signature_at = self.machine.register(0)
-        self._mu_at = self.machine.register(2)
+        self._signature_at, self._key_at, self._mu_at, self._rnd_at, self._stack, self._caller = (
+            map(self.machine.register, (0, 1, 2, 3, SP, LR))
+        )
+        self._entropy, self._workspace = struct.unpack("<II", self.machine.read(self._stack, 8))
         if expanded:
             self._switch_to_expanded()
         self._entry = self.machine.snapshot()
@@ -126,25 +131,21 @@ class PausedSigner:
         if not {"hushsign_sign", "hushsign_verify"} <= machine.image.symbols.keys():
             return {}
         machine.restore(self._entry)
-        signature, key, stack, caller = map(machine.register, (0, 1, SP, LR))
-        entropy, workspace = struct.unpack("<II", machine.read(stack, 8))
+        signature, key, workspace = self._signature_at, self._key_at, self._workspace
         size = machine.image.symbol("target_workspace").size
 
         def call(function: str, *arguments: int) -> int:
             machine.write(workspace, _PAINT * size)
-            machine.write(stack - 16, struct.pack("<4I", *arguments[4:]))
-            for number, value in (*enumerate(arguments[:4]), (SP, stack - 16), (LR, caller)):
-                machine.set_register(number, value)
-            machine.enter(machine.image.symbol(function).address)
+            self._enter(function, *arguments)
             with machine.profile() as profile:
                 failed = machine.finish_call()
             if failed:
                 raise HushsignError(f"{function} failed in {self.config}")
-            words = -(-len(machine.read(workspace, size).rstrip(_PAINT)) // 8)
-            return profile.peak_stack + 8 * words
+            written = len(machine.read(workspace, size).rstrip(_PAINT))
+            return profile.peak_stack + _ALIGNMENT * math.ceil(written / _ALIGNMENT)
 
         message = (self._mu_at, message_bytes, 0, 0)
-        sign = call("hushsign_sign", signature, key, *message, entropy, workspace)
+        sign = call("hushsign_sign", signature, key, *message, self._entropy, workspace)
         machine.write(key, public_key)  # the private key is larger, and no longer needed
         signed = (signature, self.config.sizes.signature, key)
         return {"sign": sign, "verify": call("hushsign_verify", *signed, *message, workspace)}
@@ -157,18 +158,16 @@ class PausedSigner:
 
     def _switch_to_expanded(self) -> None:
         """Expand A, then turn the call into one of hushsign_sign_mu_expanded."""
-        machine = self.machine
-        signature, key, mu, rnd, stack, caller = map(machine.register, (0, 1, 2, 3, SP, LR))
-        entropy, workspace = struct.unpack("<II", machine.read(stack, 8))
-        stack -= 16
+        self.machine.map(_MATRIX, RAM)
+        self._enter("hushsign_expand_matrix", _MATRIX.start, self._key_at)  # a key begins with rho
+        self.machine.finish_call()
+        inputs = (self._key_at, _MATRIX.start, self._mu_at, self._rnd_at, self._entropy)
+        self._enter("hushsign_sign_mu_expanded", self._signature_at, *inputs, self._workspace)
 
-        def enter(function: str, *arguments: int) -> None:
-            for number, value in (*enumerate(arguments), (SP, stack), (LR, caller)):
-                machine.set_register(number, value)
-            machine.enter(machine.image.symbol(function).address)
-
-        machine.map(_MATRIX, RAM)
-        enter("hushsign_expand_matrix", _MATRIX.start, key)  # a key begins with rho
-        machine.finish_call()
-        machine.write(stack, struct.pack("<III", rnd, entropy, workspace))
-        enter("hushsign_sign_mu_expanded", signature, key, _MATRIX.start, mu)
+    def _enter(self, function: str, *arguments: int) -> None:
+        """Start a call from the place of the paused one, with at most eight arguments."""
+        machine, stack = self.machine, self._stack - _STACKED_ARGUMENT_BYTES
+        machine.write(stack, struct.pack(f"<{len(arguments[4:])}I", *arguments[4:]))
+        for number, value in (*enumerate(arguments[:4]), (SP, stack), (LR, self._caller)):
+            machine.set_register(number, value)
+        machine.enter(machine.image.symbol(function).address)

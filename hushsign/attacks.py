@@ -34,6 +34,7 @@ from hushsign.capture.validation import require_integer
 
 FORGED_MESSAGE = b"forged from power traces"
 NOISE = 2.0
+MAX_PROFILING_SAMPLES = 1 << 29
 
 _FORECAST_DOUBLINGS = 6
 
@@ -115,6 +116,7 @@ def _record(plan: Plan, out: Path) -> None:
     require_free(out)
     total = plan.profiling_traces + plan.traces * len(plan.columns)
     with open_source(plan) as source, progress(total) as bar:
+        _check_profiling_size(source)
         write_campaign(out, source, bar.update)
 
 
@@ -208,9 +210,7 @@ def _run(source: Source, order: int | None, wrong_challenges: bool) -> AttackRes
 def _profile(source: Source, order: int | None) -> Attack:
     plan, p = source.plan, source.plan.routine.parameters
     scheme, s1 = Scheme(p.eta, p.tau, p.challenge_parts), plan.profiling_key.s1
-    rows = list(source.read(PROFILING, plan.rows(PROFILING), np.arange(source.samples)))
-    data = {name: np.concatenate([each.data[name] for each in rows]) for name in rows[0].data}
-    batch = Batch(np.vstack([each.traces for each in rows]), data)
+    batch = _profiling_batch(source)
     if plan.attack == "cpa":
         return Cpa(scheme, batch, s1[:2])
     if plan.attack == "template":
@@ -218,6 +218,25 @@ def _profile(source: Source, order: int | None) -> Attack:
     if plan.config.profile == "hardened":
         return IntegratedCpa(scheme, batch, order)
     return HigherOrderCpa(scheme, batch, order)
+
+
+def _profiling_batch(source: Source) -> Batch:
+    _check_profiling_size(source)
+    rows, first, known = source.plan.rows(PROFILING), 0, []
+    traces = np.empty((len(rows), source.samples), np.int16)
+    for piece, data in source.read(PROFILING, rows, np.arange(source.samples)):
+        traces[first : first + len(piece)] = piece
+        first += len(piece)
+        known.append(data)
+    return Batch(traces, {name: np.concatenate([d[name] for d in known]) for name in known[0]})
+
+
+def _check_profiling_size(source: Source) -> None:
+    if source.plan.profiling_traces > (most := MAX_PROFILING_SAMPLES // source.samples):
+        raise InputError(
+            f"profiling traces are held in memory, and these have {source.samples:,} samples: "
+            f"take at most {most:,}"
+        )
 
 
 def _attacked(guess: Array, column: int, plan: Plan) -> Array:

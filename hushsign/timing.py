@@ -26,7 +26,7 @@ from hushsign.analysis.cycles.profile import FunctionCycles
 from hushsign.analysis.cycles.report import Benchmark
 from hushsign.analysis.cycles.sample import Sample
 from hushsign.capture.attacks.routines import ATTACK_OPERATIONS
-from hushsign.capture.build import build_fitting_firmware
+from hushsign.capture.build import build_firmware, build_fitting_firmware
 from hushsign.capture.config import SHARE_COUNTS, Config
 from hushsign.capture.device import Device, KeyPair
 from hushsign.capture.emulator.board import EmulatedBoard, emulate
@@ -100,7 +100,11 @@ def bench(
     configs = [
         Config(set, count, profile, board, control, memory, nonce) for count in _counts(shares)
     ]
-    progress = tqdm(dict.fromkeys([baseline, *configs]), "measuring", leave=False, disable=None)
+    configs = list(dict.fromkeys([baseline, *configs]))
+    # One that does not fit must not cost the measurements before it.
+    for config in tqdm(configs, "building", leave=False, disable=None, delay=1):
+        (build_firmware if hardware else build_fitting_firmware)(config)
+    progress = tqdm(configs, "measuring", leave=False, disable=None)
     if hardware:
         return Benchmark([_measure_hardware(config, signatures) for config in progress])
     return Benchmark([measure(config, signatures, expanded_key) for config in progress])

@@ -6,6 +6,8 @@ products. That gives a first guess by linear correlation; then each coefficient 
 the value whose predicted weights correlate best with the traces.
 """
 
+from functools import cache
+
 import numpy as np
 
 from hushsign.analysis.attacks.data import Array, Batch, Challenges, N, Scheme, weight
@@ -13,6 +15,8 @@ from hushsign.analysis.attacks.points import find_points
 
 _PAIR_FACTOR = 1 << 10
 _MAX_SWEEPS = 8
+# |c s + 2^10 c s'| is below this.
+_BOUND = 1 << 18
 
 
 class Cpa:
@@ -71,22 +75,33 @@ def _improve(
 ) -> None:
     """Update `guess` and `both` until no single coefficient can raise the correlation."""
     rows, powers = np.nonzero(challenges)
-    steps = factor * challenges[rows, powers].astype(np.int32)
+    signs = challenges[rows, powers].astype(np.intp)
     products, leakages = both.reshape(-1), measured.reshape(-1)
+    table = _candidate_weights(int(values[-1]), factor)
     for _ in range(_MAX_SWEEPS):
         before = guess.copy()
         for index in range(N):
             places = rows * N + (powers + index) % N
-            signed = np.where(powers + index < N, steps, -steps)
-            changes = (values - guess[index]).astype(np.int32)
-            candidates = products[places] + changes[:, None] * signed
-            best = _correlations(weight(candidates), leakages[places]).argmax()
-            guess[index], products[places] = values[best], candidates[best]
+            steps = factor * np.where(powers + index < N, signs, -signs)
+            rest = products[places] - guess[index] * steps
+            predictions = table.take(2 * (rest + _BOUND) + (steps < 0), axis=0)
+            guess[index] = values[_correlations(predictions, leakages[places]).argmax()]
+            products[places] = rest + guess[index] * steps
         if np.array_equal(guess, before):
             return
 
 
+@cache
+def _candidate_weights(eta: int, factor: int) -> Array:
+    """For each product without one coefficient, and each sign: its weight with every value."""
+    rests = np.arange(-_BOUND, _BOUND, dtype=np.int32)
+    terms = factor * np.outer([1, -1], np.arange(-eta, eta + 1, dtype=np.int32))
+    columns = [weight(rests + int(term)) for term in terms.ravel()]
+    return np.stack(columns, axis=1).reshape(-1, 2 * eta + 1)
+
+
 def _correlations(predictions: Array, leakage: Array) -> Array:
-    """Pearson's correlation of each row with `leakage`, times one positive constant."""
-    centred = predictions - predictions.mean(axis=1, keepdims=True, dtype=np.float32)
+    """Pearson's correlation of each column with `leakage`, times one positive constant."""
+    centred = predictions.T.astype(np.float32, order="C")
+    centred -= centred.mean(axis=1, keepdims=True)
     return np.asarray(centred @ leakage / np.sqrt(np.einsum("ij,ij->i", centred, centred) + 1))

@@ -14,6 +14,7 @@ _CHUNK_SAMPLES = 1 << 12
 _SIGNIFICANT = 6.5
 # A word that has three of its four bytes in common with the value reaches 0.87.
 _NEARLY_BEST = 0.92
+_ADVICE = "take more of them, or lower the noise"
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Points:
         if missing := int((~self.found).sum()):
             raise AnalysisError(
                 f"the profiling traces do not show {missing} of the {self.found.size} {what}: "
-                "take more of them, or lower the noise"
+                + _ADVICE
             )
 
 
@@ -53,7 +54,9 @@ def find_points(traces: Array, values: Array) -> Points:
         & (correlations >= _NEARLY_BEST * best[owners])
     )
     if not samples.size:
-        raise AnalysisError("the profiling traces show none of the values that the attack models")
+        raise AnalysisError(
+            f"the profiling traces show none of the values that the attack models: {_ADVICE}"
+        )
     owners, slopes = owners[samples], slopes[samples]
     energies = np.bincount(owners, slopes**2, count)
     gains = (slopes / energies[owners]).astype(np.float32)

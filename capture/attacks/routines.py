@@ -50,8 +50,8 @@ class Routine(ABC):
     def __init__(self, config: Config) -> None:
         if (config.profile, config.memory) == ("plain", "small"):
             raise InputError(
-                f"no attack models {config}: it needs fast memory and a board with room for that, "
-                "such as stm32f4; or attack template with --profile leveled"
+                f"no attack models {config}: it needs fast memory, for which stm32f4 has room; "
+                "or choose --profile masked"
             )
         self.config, self.parameters = config, PARAMETERS[config.set]
         self.revealed_names: tuple[str, ...] = ()

@@ -13,7 +13,7 @@ _CONTROL_FILES = re.compile(
     r"firmware/signer/|firmware/core/(entropy|hint|shake)\.c"
     r"|gadgets/(compare|open|unmask)\.c|masking/(plane|shake)\.c"
 )
-_CONTROL_FUNCTIONS = ("memcmp", "hs_wipe", "hs_wipe_stack")
+_CONTROL_FUNCTIONS = ("memcmp", "hs_wipe", "hs_wipe_stack", "hs_wipe_stack_to")
 
 
 def control_logic(recording: Recording) -> NDArray[np.intp]:
@@ -24,7 +24,9 @@ def control_logic(recording: Recording) -> NDArray[np.intp]:
         for each in image.instructions
         if _CONTROL_FILES.match((image.source_line(each.address) or [""])[0])
     }
-    chosen |= {image.function_index(image.symbol(name).address) for name in _CONTROL_FUNCTIONS}
+    chosen |= {
+        index for index, each in enumerate(image.functions) if each.name in _CONTROL_FUNCTIONS
+    }
     addresses = [e.address for e in image.instructions if image.function_index(e.address) in chosen]
     return np.flatnonzero(np.isin(recording.trace, addresses, kind="table"))
 

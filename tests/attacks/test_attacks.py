@@ -145,6 +145,13 @@ def test_mistakes_are_found_before_anything_is_recorded(run):
     assert not list(Path().iterdir())
 
 
+def test_profiling_that_would_outgrow_memory_is_refused_before_recording(tmp_path, monkeypatch):
+    monkeypatch.setattr("hushsign.attacks.MAX_PROFILING_SAMPLES", 100_000)
+    with pytest.raises(InputError, match="held in memory"):
+        hushsign.attack(out=tmp_path / "y")
+    assert not list(tmp_path.iterdir())
+
+
 def test_templates_need_no_noise_and_refuse_too_much():
     options = {"traces": 32, "profiling_traces": 128, "polynomials": 1}
     assert hushsign.attack("template", noise=0, **options).recovered

@@ -11,7 +11,7 @@ from hushsign import timing
 from hushsign.analysis.cycles.steps import ROUTINES
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate
-from hushsign.capture.errors import InputError
+from hushsign.capture.errors import DoesNotFitError, InputError
 from hushsign.capture.stopwatch import PausedSigner
 
 
@@ -135,6 +135,12 @@ def test_the_rng_only_control_takes_every_mask_from_the_rng(masked):
 def test_bad_requests_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         hushsign.bench(**options)
+
+
+def test_a_build_that_does_not_fit_is_found_before_any_measurement(monkeypatch):
+    monkeypatch.setattr(timing, "measure", lambda *_: pytest.fail("it measured"))
+    with pytest.raises(DoesNotFitError):
+        hushsign.bench(board="stm32f3", profile="leveled")
 
 
 def test_outputs_are_checked_before_the_work(run, monkeypatch):

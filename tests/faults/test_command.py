@@ -23,6 +23,11 @@ def test_hardened_passes_and_repeats_on_any_number_of_threads(run):
     assert again.to_dict() == result
 
 
+def test_the_skips_run_in_small_memory(run):
+    line = "faults verify/extra-byte --set 44 --profile plain --memory small --skips --samples 0"
+    assert "forgery accepted after skip" in run(line).out
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
