@@ -36,15 +36,17 @@ class HardwareError(HushsignError):
 
 
 @contextmanager
-def library_errors(what: str, remedy: str = "") -> Iterator[None]:
-    """Name what failed: chipwhisperer and libusb raise exceptions of many unrelated types."""
+def library_errors(
+    what: str, remedy: str = "", kind: type[HushsignError] = HardwareError
+) -> Iterator[None]:
+    """Name what failed, for libraries that raise exceptions of many unrelated types."""
     try:
         yield
     except HushsignError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
-        raise HardwareError(f"{what}: {cause}{'; ' if remedy else ''}{remedy}") from error
+        raise kind(f"{what}: {cause}{'; ' if remedy else ''}{remedy}") from error
 
 
 class EmulatorError(HushsignError):

@@ -5,7 +5,7 @@ So memory does not grow with the file, and a worker of a cluster can be handed o
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, Self
@@ -13,8 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hushsign.capture.errors import InputError
-from hushsign.errors import HushsignError
+from hushsign.capture.errors import InputError, library_errors
 
 Index = tuple[slice, ...]
 
@@ -25,16 +24,8 @@ BATCH_SAMPLES = 1 << 22
 _LARGEST_BATCH_SAMPLES = 1 << 25
 
 
-@contextmanager
-def reading(what: object) -> Iterator[None]:
-    """Name what is damaged: the formats' libraries raise exceptions of many unrelated types."""
-    try:
-        yield
-    except HushsignError:
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split()) or type(error).__name__
-        raise InputError(f"cannot read {what}: {cause}") from error
+def reading(what: object) -> AbstractContextManager[None]:
+    return library_errors(f"cannot read {what}", kind=InputError)
 
 
 @dataclass(frozen=True)

@@ -88,14 +88,14 @@ def _read_sites(path: Path, array: Any, samples: int) -> SiteTable:
     what = zarr_rows(path, "sites").first(samples).name
     components, instructions = list(array.attrs["components"]), array.attrs["instructions"]
 
-    @reading(what)
     def numbers(wanted: Numbers) -> Numbers:
-        return np.asarray(array.vindex[wanted], np.int64)
+        with reading(what):
+            return np.asarray(array.vindex[wanted], np.int64)
 
-    @reading(what)
     def instruction(address: int) -> tuple[str, str, str, int]:
-        text, function, file, line = instructions[str(address)]
-        return str(text), str(function), _own_source(str(file)), int(line)
+        with reading(what):
+            text, function, file, line = instructions[str(address)]
+            return str(text), str(function), _own_source(str(file)), int(line)
 
     if not components:
         raise InputError(f"{what} names no components")

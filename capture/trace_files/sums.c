@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* The sums of this many columns stay in the first-level cache. */
-#define STRIP        256
+#define STRIP        512
 #define MAX_POWERS   6
 #define ROWS_AT_ONCE 4
 

@@ -82,7 +82,9 @@ def _as_sample_type(batch: NDArray[Any]) -> NDArray[Any]:
 @cache
 def _add_powers() -> Any:
     """Calls release the GIL."""
-    library = build_native("trace_sums", [Path(__file__).with_name("sums.c")], ["-O3"])
+    # Without fused multiply-adds, every processor of a cluster rounds alike.
+    flags = ["-O3", "-march=native", "-ffp-contract=off"]
+    library = build_native("trace_sums", [Path(__file__).with_name("sums.c")], flags)
     function, pointer, size = ctypes.CDLL(str(library)).add_powers, ctypes.c_void_p, ctypes.c_size_t
     function.argtypes = [pointer, size, pointer, pointer, size, pointer, size, ctypes.c_int]
     function.restype = None
