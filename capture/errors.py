@@ -46,6 +46,7 @@ def library_errors(
         raise
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
+        cause = f"{cause} is missing" if isinstance(error, KeyError) else cause
         raise kind(f"{what}: {cause}{'; ' if remedy else ''}{remedy}") from error
 
 
