@@ -13,22 +13,25 @@ from hushsign.capture.errors import InputError, LinkError, Status, TargetError
 from hushsign.capture.message import (
     MU_BYTES,
     Message,
-    check_context,
+    check_message,
     hash_message,
     hash_public_key,
     read_blocks,
 )
+from hushsign.capture.parameters import SEED_BYTES
 from hushsign.capture.protocol import MAX_PAYLOAD_BYTES, Link
+from hushsign.capture.validation import require_bytes, require_choice
 
 # A longer message is hashed on the host: the line carries only about 23 kB a second.
 MAX_STREAMED_BYTES = 4096
 # Times the square of the share count, this allows a signature over a hundred attempts.
 COMPUTE_TIMEOUT_MS = 30_000
 
-_SEED_BYTES = 32
 _HEDGED, _DETERMINISTIC, _GIVEN_RND = range(3)
 _FOR_SIGNING, _FOR_VERIFYING = range(2)
 _ENTROPY_PATHS = ("registers", "callback")
+_OPERATION_SIZES = struct.Struct("<II")
+_FOREIGN_FIRMWARE = "the target does not run hushsign's firmware"
 
 
 class Board(Protocol):
@@ -116,7 +119,7 @@ class Device(Generic[BoardT]):
         try:
             profile, board, build_id = names
         except ValueError:
-            raise LinkError("the target does not run hushsign's firmware") from None
+            raise LinkError(_FOREIGN_FIRMWARE) from None
         return Identity(reply[0], reply[1], reply[2], profile, board, build_id)
 
     def keygen(self, seed: bytes | None = None) -> KeyPair:
@@ -132,7 +135,8 @@ class Device(Generic[BoardT]):
 
     def load_key(self, private_key: bytes) -> None:
         """Split a FIPS 204 private key into fresh shares and send those to the target."""
-        self._require_length("a private key", private_key, self.config.sizes.private_key)
+        what, length = f"a private key of ML-DSA-{self.config.set}", self.config.sizes.private_key
+        private_key = require_bytes(what, private_key, length)
         self._tr = None
         self._seed_once()
         self.link.upload(shares.split_key(self.config, private_key))
@@ -174,13 +178,13 @@ class Device(Generic[BoardT]):
         prehash: str | None = None,
     ) -> bool:
         """Tell whether the target accepts `signature`."""
-        self._require_length("a public key", public_key, self.config.sizes.public_key)
+        public_key = self._require_public_key(public_key)
         self._send_message(message, context, prehash, hash_public_key(public_key), public_key)
         return self._verify(public_key, signature)
 
     def verify_mu(self, public_key: bytes, mu: bytes, signature: bytes) -> bool:
         """Tell whether the target accepts `signature` for a message representative."""
-        self._require_length("a public key", public_key, self.config.sizes.public_key)
+        public_key = self._require_public_key(public_key)
         self._send_mu(mu)
         return self._verify(public_key, signature)
 
@@ -190,8 +194,10 @@ class Device(Generic[BoardT]):
         found = {}
         for index in range(self.identify().operation_count):
             reply = self.link.command("l", index)
-            name = reply[8:].decode("ascii")
-            found[name] = Operation(index, name, *struct.unpack_from("<II", reply))
+            name = reply[_OPERATION_SIZES.size :].decode("ascii", "replace")
+            if not name or not name.isprintable():
+                raise LinkError(_FOREIGN_FIRMWARE)
+            found[name] = Operation(index, name, *_OPERATION_SIZES.unpack_from(reply))
         return found
 
     def stage(self, name: str, data: bytes) -> Operation:
@@ -200,7 +206,7 @@ class Device(Generic[BoardT]):
             known = ", ".join(sorted(self.operations))
             raise InputError(f"{self.config} has no operation {name!r}: choose from {known}")
         operation = self.operations[name]
-        self._require_length(f"the input of {name}", data, operation.input_bytes)
+        data = require_bytes(f"the input of {name}", data, operation.input_bytes)
         self._seed_once()
         self.link.upload(data)
         return operation
@@ -222,23 +228,22 @@ class Device(Generic[BoardT]):
 
     def cycles(self) -> int:
         """Return the DWT cycle count of the last trigger: a keygen, sign, verify or operation."""
-        return int.from_bytes(self.link.command("t"), "little")
+        return int.from_bytes(self.link.query("t", 4), "little")
 
     def select_entropy(self, path: Literal["registers", "callback"]) -> None:
         """Choose how the library reaches the RNG; it is "registers" after a reset."""
-        if path not in _ENTROPY_PATHS:
-            raise InputError(f"unknown entropy path {path!r}: choose registers or callback")
+        require_choice("entropy path", path, _ENTROPY_PATHS)
         self.link.command("n", _ENTROPY_PATHS.index(path))
 
     def _seed_once(self) -> None:
         if self._needs_seed:
-            self.link.command("x", data=self._random_bytes(_SEED_BYTES))
+            self.link.command("x", data=self._random_bytes(SEED_BYTES))
             self._needs_seed = False
 
     def _send_message(
         self, message: Message, context: bytes, prehash: str | None, tr: bytes, public_key: bytes
     ) -> None:
-        check_context(context)
+        check_message(message, context, prehash)
         blocks = read_blocks(message)
         if prehash is not None:
             self._send_mu(hash_message(tr, blocks, context, prehash))
@@ -255,8 +260,7 @@ class Device(Generic[BoardT]):
             self.link.command("m", data=head[offset : offset + MAX_PAYLOAD_BYTES])
 
     def _send_mu(self, mu: bytes) -> None:
-        self._require_length("mu", mu, MU_BYTES)
-        self.link.command("h", data=mu)
+        self.link.command("h", data=require_bytes("mu", mu, MU_BYTES))
 
     def _sign(self, variant: int) -> bytes:
         if variant != _HEDGED and self.config.nonce == "direct":
@@ -266,6 +270,7 @@ class Device(Generic[BoardT]):
         return self.link.download(self.config.sizes.signature)
 
     def _verify(self, public_key: bytes, signature: bytes) -> bool:
+        signature = require_bytes("a signature", signature)
         # One byte too many shows the target a wrong length as well as any larger excess.
         self.link.upload(public_key + signature[: self.config.sizes.signature + 1])
         try:
@@ -277,11 +282,8 @@ class Device(Generic[BoardT]):
         return True
 
     def _split_seed(self, what: str, seed: bytes) -> bytes:
-        self._require_length(what, seed, _SEED_BYTES)
-        return shares.split(seed, self.config.shares)
+        return shares.split(require_bytes(what, seed, SEED_BYTES), self.config.shares)
 
-    def _require_length(self, what: str, data: bytes, length: int) -> None:
-        if len(data) != length:
-            raise InputError(
-                f"{what} of ML-DSA-{self.config.set} has {length} bytes, not {len(data)}"
-            )
+    def _require_public_key(self, public_key: bytes) -> bytes:
+        what = f"a public key of ML-DSA-{self.config.set}"
+        return require_bytes(what, public_key, self.config.sizes.public_key)

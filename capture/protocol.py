@@ -10,11 +10,17 @@ from typing import Any
 
 from hushsign.capture.errors import LinkError, Status, TargetError, library_errors
 
+_OFFSET = struct.Struct("<I")
+# Of a reply: the first COBS byte, the kind and the length; then the CRC and the closing zero.
+_HEADER_BYTES, _TRAILER_BYTES = 3, 2
+
 MAX_PAYLOAD_BYTES = 249
-UPLOAD_CHUNK_BYTES = MAX_PAYLOAD_BYTES - 4
+UPLOAD_CHUNK_BYTES = MAX_PAYLOAD_BYTES - _OFFSET.size
 # With its acknowledgement, a reply of this size fits the scope's 200-byte receive buffer.
 DOWNLOAD_CHUNK_BYTES = 128
 REPLY_TIMEOUT_MS = 1000
+
+_line_errors = library_errors("the serial line failed")
 
 
 @cache
@@ -42,7 +48,7 @@ def import_chipwhisperer() -> ModuleType:
 class Link:
     """A serial line to the target through `scope`, real or emulated."""
 
-    @library_errors("the serial line failed")
+    @_line_errors
     def __init__(self, scope: Any) -> None:
         chipwhisperer = import_chipwhisperer()
         self.serial = chipwhisperer.target(
@@ -57,7 +63,14 @@ class Link:
         self.send(code, variant, data)
         return self.receive(timeout_ms)
 
-    @library_errors("the serial line failed")
+    def query(self, code: str, length: int, data: bytes = b"") -> bytes:
+        """Run one command that answers with exactly `length` bytes."""
+        reply = self.command(code, data=data)
+        if len(reply) != length:
+            raise LinkError(f"the target sent {len(reply)} bytes where {length} were due")
+        return reply
+
+    @_line_errors
     def send(self, code: str, variant: int = 0, data: bytes = b"") -> None:
         """Start a command; `receive` must follow."""
         if self._awaiting_reply:
@@ -79,7 +92,7 @@ class Link:
             raise TargetError(Status(payload[0]))
         return data
 
-    @library_errors("the serial line failed")
+    @_line_errors
     def resynchronise(self) -> None:
         """Drop whatever was under way, once the target has been reset."""
         self.serial.reset_comms()
@@ -89,27 +102,32 @@ class Link:
         """Replace the content of the target's input buffer."""
         for offset in range(0, len(data) or 1, UPLOAD_CHUNK_BYTES):
             chunk = data[offset : offset + UPLOAD_CHUNK_BYTES]
-            self.command("u", data=struct.pack("<I", offset) + chunk)
+            self.command("u", data=_OFFSET.pack(offset) + chunk)
 
     def download(self, length: int) -> bytes:
         """Return the target's output buffer, which must hold `length` bytes."""
-        data = b"".join(
-            self.command("d", data=struct.pack("<I", offset))
+        return b"".join(
+            self.query("d", min(DOWNLOAD_CHUNK_BYTES, length - offset), _OFFSET.pack(offset))
             for offset in range(0, length, DOWNLOAD_CHUNK_BYTES)
         )
-        if len(data) != length:
-            raise LinkError(f"the target sent {len(data)} bytes where {length} were due")
-        return data
 
-    @library_errors("the serial line failed")
+    @_line_errors
     def _read_frame(self, timeout_ms: int) -> tuple[str, bytes]:
-        # read_cmd only logs a short frame or a bad CRC, and returns the damaged data.
-        frame = self.serial.read_cmd(timeout=timeout_ms)
-        if frame is None:
+        # The library's read_cmd only logs a short frame or a bad CRC, and overlooks bad COBS.
+        wire = self._read(_HEADER_BYTES, timeout_ms)
+        length = wire[-1]
+        wire += self._read(length + _TRAILER_BYTES, REPLY_TIMEOUT_MS)
+        frame = bytearray(wire)
+        self.serial._unstuff_data(frame)
+        kind, payload = frame[1], bytes(frame[_HEADER_BYTES:-_TRAILER_BYTES])
+        body = [kind, length, *payload]
+        intact = self.serial._stuff_data([0, *body, self.serial._calc_crc(body), 0])
+        if length > MAX_PAYLOAD_BYTES or list(wire) != intact:
+            raise LinkError("the target's reply has a bad CRC or bad framing")
+        return chr(kind), payload
+
+    def _read(self, length: int, timeout_ms: int) -> bytes:
+        text: str = self.serial.read(length, timeout_ms)
+        if len(text) != length:
             raise LinkError(f"the target sent no valid reply within {timeout_ms} ms")
-        frame = bytes(frame)
-        if len(frame) != frame[2] + 5 or frame[-1] != 0:
-            raise LinkError("the target's reply was cut short")
-        if self.serial._calc_crc(frame[1:-2]) != frame[-2]:
-            raise LinkError("the target's reply has a bad CRC")
-        return chr(frame[1]), frame[3:-2]
+        return text.encode("latin-1")

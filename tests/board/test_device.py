@@ -1,6 +1,5 @@
 """The firmware on the emulated board, driven through the real SimpleSerial2 class."""
 
-import contextlib
 import hashlib
 import io
 import json
@@ -120,6 +119,11 @@ def test_bad_arguments_are_named(device):
         (lambda: device.sign(b"", bytes(256)), "at most 255 bytes"),
         (lambda: device.load_key(PUBLIC_KEY), "4032 bytes, not 1952"),
         (lambda: device.keygen(b"short"), "32 bytes, not 5"),
+        (lambda: device.keygen("0" * 32), "a seed must be bytes, not str"),
+        (lambda: device.load_key(None), "must be bytes, not NoneType"),
+        (lambda: device.sign_mu("0" * 64), "mu must be bytes"),
+        (lambda: device.verify(PUBLIC_KEY, b"", "00"), "a signature must be bytes"),
+        (lambda: device.select_entropy("usb"), "choose from registers, callback"),
         (lambda: device.run("nothing", b""), "no operation 'nothing'"),
         (lambda: device.run("keygen", b""), "32 bytes, not 0"),
     ):
@@ -214,10 +218,9 @@ def test_a_late_reply_is_never_taken_for_a_later_one(device):
     assert device.identify().set == 65
 
 
-def test_a_damaged_reply_never_gives_wrong_data(device, monkeypatch):
+def test_a_damaged_reply_is_refused(device, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda seconds: None)
     shared = device.board.machine.shared
-    unnoticed = {}
     for position in range(12):
         for damage in (0x01, 0x80, None):
             device.link.send("v")
@@ -226,11 +229,19 @@ def test_a_damaged_reply_never_gives_wrong_data(device, monkeypatch):
                 shared.from_target_bytes = position
             else:
                 shared.from_target[position] ^= damage
-            with contextlib.suppress(LinkError):
-                unnoticed[position] = device.link.receive()
+            with pytest.raises(LinkError):
+                device.link.receive()
             device.reset()
-    # The CRC does not cover these framing bytes, and the library's decoder is lenient about them.
-    assert unnoticed == dict.fromkeys((0, 5, 9), b"\x03")
+
+
+@pytest.mark.parametrize("description", [b"", bytes(8), bytes(8) + b"two\nlines"])
+def test_replies_that_make_no_sense_are_named(device, monkeypatch, description):
+    replies = {"i": device.link.command("i"), "l": description, "t": b"\1"}
+    monkeypatch.setattr(device.link, "command", lambda code, *_, **__: replies[code])
+    with pytest.raises(LinkError, match="does not run hushsign's firmware"):
+        device.run("keygen", bytes(32))
+    with pytest.raises(LinkError, match="1 bytes where 4 were due"):
+        device.cycles()
 
 
 def test_the_bridge_loses_what_the_scope_would(device):
