@@ -11,7 +11,7 @@ from hushsign.capture.build import Builder, Firmware
 from hushsign.capture.chips import REAL_BOARDS
 from hushsign.capture.config import PROFILES, SETS, SHARE_COUNTS, Config
 from hushsign.capture.emulator.board import emulate
-from hushsign.capture.operations.transcript import scheme
+from hushsign.capture.operations.reference import scheme
 from hushsign.capture.parameters import PARAMETERS
 from tools.page import GeneratedPart
 

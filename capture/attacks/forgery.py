@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from hushsign.capture.keys import PublicKey
 from hushsign.capture.operations.fields import Values
-from hushsign.capture.operations.transcript import scheme
+from hushsign.capture.operations.reference import scheme
 from hushsign.capture.parameters import PARAMETERS, Q
 from hushsign.capture.ring import T0_BITS, T1_BITS, expand_a, multiply, pack, unpack
 

@@ -15,7 +15,7 @@ from hushsign.capture.keys import PublicKey
 from hushsign.capture.leakage.noise import check_noise
 from hushsign.capture.limits import MAX_SEED
 from hushsign.capture.operations.fields import Bytes, Values
-from hushsign.capture.operations.transcript import scheme
+from hushsign.capture.operations.reference import scheme
 from hushsign.capture.parameters import PARAMETERS, N
 from hushsign.capture.ring import unpack
 from hushsign.capture.validation import require_integer

@@ -17,6 +17,7 @@ from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.hardware import HardwareBoard, connect
 from hushsign.capture.hardware.recorder import Recorder
 from hushsign.capture.leakage import Replay
+from hushsign.capture.leakage.noise import add_noise
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.parallel import in_order, worker_count
 from hushsign.errors import HushsignError
@@ -80,9 +81,8 @@ class EmulatedSource:
                 self._references[part], {INPUT: inputs}, first, window=window
             ).take(samples - window.start, axis=1)
             if plan.noise:
-                noisy = plan.rng(NOISE, part, piece.start).standard_normal(traces.shape, np.float32)
-                noisy *= plan.noise
-                traces += np.rint(noisy, out=noisy).astype(np.int16)
+                key = plan.rng(NOISE, part).bytes(16)
+                add_noise(traces, plan.noise, key, piece.start, range(samples.size))
             data = plan.routine.public(attempts)
             if part == PROFILING:
                 outputs = self._replay.run({INPUT: inputs}, self._outputs, first).outputs[OUTPUT]

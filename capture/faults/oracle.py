@@ -1,10 +1,9 @@
 """FIPS 204 signing, attempt by attempt, on dilithium-py's arithmetic."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from hushsign.capture.operations.transcript import scheme
+from hushsign.capture.operations.reference import ReferenceSigner, scheme, shake256
 from hushsign.capture.parameters import PARAMETERS
 
 _COUNTERS = 1 << 16
@@ -18,28 +17,25 @@ class Attempt:
     signature: bytes | None
 
 
-class Oracle:
-    """The key pair of a seed. dilithium-py keeps global state, so use it from one thread."""
+class Oracle(ReferenceSigner):
+    """The key pair of a seed."""
 
     def __init__(self, parameter_set: int, seed: bytes = bytes(32)) -> None:
-        self.parameters = PARAMETERS[parameter_set]
-        self.scheme: Any = scheme(self.parameters)
-        self.public_key, self.private_key = self.scheme.key_derive(seed)
-        self.rho, self._k, self._tr, *vectors = self.scheme._unpack_sk(self.private_key)
-        self._a = self.scheme._expand_matrix_from_seed(self.rho)
-        self._transforms = [vector.to_ntt() for vector in vectors]
+        parameters = PARAMETERS[parameter_set]
+        self.public_key, private_key = scheme(parameters).key_derive(seed)
+        super().__init__(parameters, private_key)
 
     def mu(self, message: bytes, context: bytes) -> bytes:
-        return _hash(self._tr + bytes([0, len(context)]) + context + message)
+        return shake256(self.tr + bytes([0, len(context)]) + context + message)
 
     def attempt(self, mu: bytes, rnd: bytes, number: int) -> Attempt:
         """One pass of the loop of Algorithm 7, with every check made."""
         p = self.parameters
-        y, w, commitment = self._commit(mu, rnd, number)
-        c = self._challenge(commitment)
-        cs1, cs2, ct0 = (vector.scale(c).from_ntt() for vector in self._transforms)
+        y = self._nonce(mu, rnd, number)
+        w, _, commitment = self.commit(mu, y)
+        cs1, cs2, ct0 = self.products(commitment)
         z, r = y + cs1, w - cs2
-        hints = (-ct0).make_hint(r + ct0, 2 * p.gamma2)
+        hints = self.hints(r, ct0)
         fails = {
             "z": z.check_norm_bound(p.gamma1 - p.beta),
             "r0": r.low_bits(2 * p.gamma2).check_norm_bound(p.gamma2 - p.beta),
@@ -61,9 +57,10 @@ class Oracle:
         """A signature with z = y, which holds for a verifier that leaves out c t1."""
         p = self.parameters
         for number in range(_COUNTERS // p.columns):
-            y, _, commitment = self._commit(mu, bytes(32), number)
+            y = self._nonce(mu, bytes(32), number)
             if not y.check_norm_bound(p.gamma1 - p.beta):
                 break
+        commitment = self.commit(mu, y).digest
         return bytes(commitment + y.bit_pack_z(p.gamma1) + bytes(self.scheme.omega + p.rows))
 
     def _attempt_behind(self, mu: bytes, rnd: bytes, signature: bytes) -> int | None:
@@ -71,26 +68,15 @@ class Oracle:
         p, length = self.parameters, self.scheme.c_tilde_bytes
         packed = signature[length : -(self.scheme.omega + p.rows)]
         z = self.scheme.M.bit_unpack_z(packed, p.columns, p.gamma1)
-        cs1 = (self._transforms[0][0, 0] * self._challenge(signature[:length])).from_ntt()
-        y = z[0, 0] - cs1
+        y = z[0, 0] - next(self.products(signature[:length]))[0, 0]
         if y.check_norm_bound(p.gamma1 + 1):
             return None
-        start, seed = y.bit_pack_z(p.gamma1)[:16], _hash(self._k + rnd + mu)
+        start, seed = y.bit_pack_z(p.gamma1)[:16], self.nonce_seed(mu, rnd)
         for counter in range(0, _COUNTERS - p.columns, p.columns):
-            if _hash(seed + counter.to_bytes(2, "little"), len(start)) == start:
+            if shake256(seed + counter.to_bytes(2, "little"), len(start)) == start:
                 return counter // p.columns
         return None
 
-    def _commit(self, mu: bytes, rnd: bytes, number: int) -> tuple[Any, Any, bytes]:
-        p = self.parameters
-        y = self.scheme._expand_mask_vector(_hash(self._k + rnd + mu), number * p.columns)
-        w = (self._a @ y.to_ntt()).from_ntt()
-        w1 = w.high_bits(2 * p.gamma2).bit_pack_w(p.gamma2)
-        return y, w, _hash(mu + w1, self.scheme.c_tilde_bytes)
-
-    def _challenge(self, commitment: bytes) -> Any:
-        return self.scheme.R.sample_in_ball(commitment, self.parameters.tau).to_ntt()
-
-
-def _hash(data: bytes, length: int = 64) -> bytes:
-    return hashlib.shake_256(data).digest(length)
+    def _nonce(self, mu: bytes, rnd: bytes, number: int) -> Any:
+        first_counter = number * self.parameters.columns
+        return self.scheme._expand_mask_vector(self.nonce_seed(mu, rnd), first_counter)

@@ -11,7 +11,8 @@ from hushsign.capture.config import SETS, Config
 from hushsign.capture.operations.fields import Drawn, KeySecret, Octets, Public, Values
 from hushsign.capture.operations.operation import Operation
 from hushsign.capture.operations.oracles import octets, to_bytes
-from hushsign.capture.operations.transcript import Attempt, Reason, Signer, scheme
+from hushsign.capture.operations.reference import scheme
+from hushsign.capture.operations.transcript import Attempt, Reason, Signer
 from hushsign.capture.parameters import N, Parameters
 from hushsign.capture.shares import join_key, split_key
 

@@ -6,7 +6,6 @@ r0 only once every verdict is a pass.
 """
 
 import copy
-import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,9 +13,9 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
-from dilithium_py import ml_dsa
 
 from hushsign.capture.operations.fields import Values, to_planes
+from hushsign.capture.operations.reference import ReferenceSigner, scheme, shake256
 from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
 
 # No two nonce modes share a counter of ExpandMask.
@@ -59,14 +58,9 @@ class Attempt:
         return self.spent == 0
 
 
-def scheme(parameters: Parameters) -> Any:
-    """dilithium-py's signer. It keeps global state, so use it from one thread."""
-    return getattr(ml_dsa, f"ML_DSA_{parameters.set}")
-
-
 def keygen_transcript(parameters: Parameters, seed: bytes) -> list[Opened]:
     oracle = scheme(parameters)
-    expanded = hashlib.shake_256(seed + bytes([parameters.rows, parameters.columns])).digest(96)
+    expanded = shake256(seed + bytes([parameters.rows, parameters.columns]), 96)
     rho, stream_seed = expanded[:32], expanded[32:]
     s1, s2 = oracle._expand_vector_from_seed(stream_seed)
     t = _coefficients((oracle._expand_matrix_from_seed(rho) @ s1.to_ntt()).from_ntt() + s2) % Q
@@ -98,24 +92,20 @@ def first_difference(expected: Sequence[Opened], actual: Sequence[Opened]) -> st
     return None
 
 
-class Signer:
+class Signer(ReferenceSigner):
     """FIPS 204 Algorithm 7, attempt by attempt, or its variant for another `nonce` mode."""
 
     def __init__(self, parameters: Parameters, key: bytes, nonce: str = "fips") -> None:
-        self._key, self._nonce = key, nonce
-        self._parameters, self._oracle = parameters, scheme(parameters)
-        rho, self._k, _, *vectors = self._oracle._unpack_sk(key)
-        self._a = self._oracle._expand_matrix_from_seed(rho)
-        self._transforms = [vector.to_ntt() for vector in vectors]
+        super().__init__(parameters, key)
+        self._nonce = nonce
 
     def attempts(self, mu: bytes, rnd: bytes) -> Iterator[Attempt]:
         """Yield the rejected attempts, then the accepted one."""
-        seed = hashlib.shake_256(self._k + rnd + mu).digest(64)
-        p = self._parameters
+        p, seed = self.parameters, self.nonce_seed(mu, rnd)
         attempt = Attempt([], [], p.columns)
         for first in itertools.count(_FIRST_COUNTERS.get(self._nonce, 0), p.columns):
             counters = (n.to_bytes(2, "little") for n in range(first, first + attempt.spent))
-            fresh = [hashlib.shake_256(seed + n).digest(N * p.z_bits // 8) for n in counters]
+            fresh = [shake256(seed + n, N * p.z_bits // 8) for n in counters]
             attempt = self.attempt(mu, [*fresh, *attempt.y[attempt.spent :]])
             yield attempt
             if attempt.accepted:
@@ -123,22 +113,19 @@ class Signer:
 
     def signature(self, mu: bytes, accepted: Attempt) -> bytes:
         """What dilithium-py signs when ExpandMask gives that attempt's y."""
-        oracle, only = copy.copy(self._oracle), iter([self._unpack(accepted.y)])
+        oracle, only = copy.copy(self.scheme), iter([self._unpack(accepted.y)])
         oracle._expand_mask_vector = lambda *_: next(only)
-        return bytes(oracle._sign_internal(self._key, mu, bytes(32), True))
+        return bytes(oracle._sign_internal(self.private_key, mu, bytes(32), True))
 
     def _unpack(self, y: Sequence[bytes]) -> Any:
-        unpack, gamma1 = self._oracle.R.bit_unpack_z, self._parameters.gamma1
-        return self._oracle.M.vector([unpack(column, gamma1) for column in y])
+        unpack, gamma1 = self.scheme.R.bit_unpack_z, self.parameters.gamma1
+        return self.scheme.M.vector([unpack(column, gamma1) for column in y])
 
     def attempt(self, mu: bytes, packed: Sequence[bytes]) -> Attempt:
         """One attempt, for the packed columns of y."""
-        p, oracle, y = self._parameters, self._oracle, self._unpack(packed)
-        w = (self._a @ y.to_ntt()).from_ntt()
-        w1 = w.high_bits(2 * p.gamma2)
-        digest = hashlib.shake_256(mu + w1.bit_pack_w(p.gamma2)).digest(oracle.c_tilde_bytes)
-        c = oracle.R.sample_in_ball(digest, p.tau).to_ntt()
-        products = (vector.scale(c).from_ntt() for vector in self._transforms)
+        p, y = self.parameters, self._unpack(packed)
+        w, w1, digest = self.commit(mu, y)
+        products = self.products(digest)
         z, r = _centred(y + next(products)), w - next(products)
         r0 = _centred(r.low_bits(2 * p.gamma2))
 
@@ -152,8 +139,8 @@ class Signer:
         openings += _planes(Reason.Z, p.gamma1 + p.beta - z, p.z_bits)
         openings += _planes(Reason.R0, (p.beta - p.gamma2 - r0) % (1 << p.w0_bits), p.w0_bits)
         ct0 = next(products)
-        hints = (-ct0).make_hint(r + ct0, 2 * p.gamma2).sum_hint()
-        accepted = not ct0.check_norm_bound(p.gamma2) and hints <= oracle.omega
+        hints = self.hints(r, ct0).sum_hint()
+        accepted = not ct0.check_norm_bound(p.gamma2) and hints <= self.scheme.omega
         return Attempt(packed, openings, 0 if accepted else p.columns)
 
     def _spent(self, failed: Reason, index: int) -> int:
@@ -161,14 +148,14 @@ class Signer:
             return index + 1
         if failed == Reason.R0_VERDICT and self._nonce in ("alt-r0", "alt"):
             return 1
-        return self._parameters.columns
+        return self.parameters.columns
 
 
 def _accept_bits(parameters: Parameters, seed: bytes) -> Iterator[Opened]:
     """One plane for each 256 nibbles of ExpandS's stream, until 256 are accepted."""
     kept = 0
     for block in itertools.count(1):
-        octets = np.frombuffer(hashlib.shake_256(seed).digest(block * N // 2)[-N // 2 :], np.uint8)
+        octets = np.frombuffer(shake256(seed, block * N // 2)[-N // 2 :], np.uint8)
         nibbles = np.stack([octets & 15, octets >> 4], axis=1).reshape(1, N)
         accepted = nibbles < (15 if parameters.eta == 2 else 9)
         yield from _planes(Reason.SAMPLE_ACCEPT, accepted, 1)
