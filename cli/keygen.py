@@ -40,8 +40,7 @@ def run(args: argparse.Namespace) -> Exit:
     with output_file(args.pub, overwrite=args.force) as public_file:
         public_file.write(key.public_key.to_pem())
         public_file.flush()
-        with output_file(args.out, overwrite=args.force, private=True) as private_file:
-            private_file.write(key.to_pem())
+        hushsign.save_private_key(key, args.out, overwrite=args.force)
         # Only now that one exists can Key.pem and key.pem turn out to be the same file.
         check_distinct(outputs)
     report(

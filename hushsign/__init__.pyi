@@ -14,6 +14,7 @@ from .capturing import capture_traces as capture_traces
 from .errors import HushsignError as HushsignError
 from .export import export_traces as export_traces
 from .function import tvla_function as tvla_function
+from .key_files import save_private_key as save_private_key
 from .report_file import write_report as write_report
 from .shuffling import ntt_snr as ntt_snr
 from .signing import build as build

@@ -137,3 +137,18 @@ def test_signing_leaves_nothing_in_the_temporary_folder(run):
     command = [Path(sys.executable).with_name("hushsign"), *line.split()]
     subprocess.run(command, env=os.environ | {"TMPDIR": str(Path("tmp").resolve())}, check=True)
     assert not list(Path("tmp").iterdir())
+
+
+def test_python_saves_a_key_as_the_command_does(tmp_path):
+    first, second = (hushsign.PrivateKey(44, bytes([byte]) * 32) for byte in (1, 2))
+    path = tmp_path / "key.pem"
+    hushsign.save_private_key(first, str(path))
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        hushsign.save_private_key(second, path)
+    assert hushsign.load_private_key(path) == first
+
+    path.chmod(0o644)
+    hushsign.save_private_key(second, path, overwrite=True)
+    assert (hushsign.load_private_key(path), path.stat().st_mode & 0o777) == (second, 0o600)
+    with pytest.raises(hushsign.HushsignError, match="expected a PrivateKey, not PublicKey"):
+        hushsign.save_private_key(first.public_key, tmp_path / "public.pem")
