@@ -26,7 +26,8 @@ _CHECKSUMS = "checksums.json"
 def cache_directory() -> Path:
     """Return the folder for build products: HUSHSIGN_CACHE, or the user's cache folder."""
     folder = os.environ.get("HUSHSIGN_CACHE") or user_cache_path("hushsign")
-    return Path(folder).expanduser().absolute()
+    # Path.expanduser raises for an unknown user.
+    return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111
 
 
 def digest(parts: Iterable[bytes | str]) -> str:

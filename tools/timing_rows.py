@@ -114,12 +114,17 @@ COMMAND_ROWS = [
     command(
         "tvla",
         Run("`sec-and`, 10,000", "sec-and --traces 10000"),
-        Run("`sign`, 512", "sign --profile masked --traces 512"),
+        Run("`sign`, `masked`, 2,000", "sign --profile masked --traces 2000"),
     ),
     command(
         "tvla",
         Run("`sec-and`, empty cache", "sec-and --traces 10000", cold=True),
         Run("that `a2b` store", "a2b.zarr"),
+    ),
+    command(
+        "tvla",
+        Run("`sec-and`, pairs", "sec-and --traces 10000 --order 2 --multivariate", status=1),
+        Run("`keccak`, 100,000", "keccak --traces 100000"),
     ),
     command(
         "export",
@@ -146,6 +151,7 @@ COMMAND_ROWS = [
 _MESSAGES = ("1 byte", "open('short.bin', 'rb')"), ("1 GiB", "open('gibibyte.bin', 'rb')")
 _BUILDS = ("default", ""), ("-87, 8 shares", f"87, {_LARGEST_OPTIONS}")
 _MU = "mu = lambda name: hushsign.compute_mu(key.public_key, open(name, 'rb'))\n"
+_EXPANDED = "from dilithium_py.ml_dsa import ML_DSA_87\nexpanded = ML_DSA_87.keygen()[1]"
 _PUBLIC = "key = hushsign.load_public_key('pub.pem')\nread = lambda name: Path(name).read_bytes()\n"
 
 PYTHON_ROWS = [
@@ -183,9 +189,15 @@ PYTHON_ROWS = [
     ),
     python(
         "PrivateKey",
-        "from dilithium_py.ml_dsa import ML_DSA_87\nexpanded = ML_DSA_87.keygen()[1]",
+        _EXPANDED,
         ("seed", "65, bytes(32)"),
         ("-87, expanded", "87, expanded=expanded"),
+    ),
+    python(
+        "save_private_key",
+        _KEY + _EXPANDED + "\nlong = hushsign.PrivateKey(87, expanded=expanded)",
+        ("seed", "key, 'out/key'"),
+        ("-87, expanded", "long, 'out/key'"),
     ),
     python("PublicKey", "", ("-44", "44, bytes(1312)"), ("-87", "87, bytes(2592)")),
     python("build", "", *_BUILDS),
@@ -220,7 +232,7 @@ PYTHON_ROWS = [
     python("tvla", "", ("2 MB file", "'small.npz'"), ("400 MB file", "'large.npz'")),
     python(
         "tvla_function",
-        "from hushsign import Masks\narguments = lambda n: [Masks(n), Masks(n), n]",
+        "arguments = lambda n: [hushsign.Masks(n), hushsign.Shares(n), n]",
         ("1 word, 10,000", "'xor.c', 'xor', arguments(1)"),
         ("256 words, 100,000", "'xor.c', 'xor', arguments(256), traces=100_000"),
     ),
@@ -266,7 +278,11 @@ PYTHON_ROWS = [
 ]
 
 NOTEBOOK_ROWS = [
-    Row("notebook", path.stem, (Run("as written", str(path)),))
+    Row(
+        "notebook",
+        path.stem,
+        (Run("as written", str(path)), Run("empty cache", str(path), cold=True)),
+    )
     for path in sorted(NOTEBOOKS.glob("*.ipynb"))
 ]
 ROWS = COMMAND_ROWS + PYTHON_ROWS + NOTEBOOK_ROWS

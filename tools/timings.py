@@ -109,7 +109,7 @@ class Timer:
 def untimed(rows: list[Row]) -> list[str]:
     """Name the commands and entry points that have no row."""
     wanted = {("command", name) for name in COMMANDS}
-    wanted |= {("python", name) for name in hushsign.__all__ if name not in ONLY_DATA}
+    wanted |= {("python", name) for name in dir(hushsign) if name not in ONLY_DATA}
     return sorted(map(" ".join, wanted - {(row.kind, row.name) for row in rows}))
 
 

@@ -3,17 +3,20 @@
 import difflib
 import struct
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from hushsign.capture.chips import BOARDS, KIB, Region
+from hushsign.capture.chips import BOARDS, CPUS, KIB, Region
 from hushsign.capture.emulator.image import Image, parsing
 from hushsign.capture.emulator.machine import FLASH, LR, MAX_CYCLES, RAM, SP, Machine
 from hushsign.capture.emulator.records import Profile
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
 from hushsign.capture.errors import InputError
+from hushsign.capture.validation import require_choice
 
 MAX_ELF_BYTES = 256 << 20
 
@@ -54,7 +57,9 @@ class Harness:
         image = Image(elf)
         if sum(segment.size for segment in image.segments) > MAX_ELF_BYTES:
             raise InputError(f"{elf} needs more than {MAX_ELF_BYTES >> 20} MiB of memory")
-        self.machine = Machine(image, BOARDS[board], rng_cycles, cpu or image.cpu)
+        chip = BOARDS[require_choice("board", board, BOARDS)]
+        cpu = require_choice("processor", cpu or image.cpu, CPUS)
+        self.machine = Machine(image, chip, rng_cycles, cpu)
         self.machine.rng.seed(seed)
         for region in _pages(image):
             # Stores to executable memory are slow, so only memory with code is executable.
@@ -113,11 +118,12 @@ class Harness:
         max_cycles: int = MAX_CYCLES,
     ) -> Result:
         """Call a function. Buffers are passed by address, and writable ones are copied back."""
+        self.require_function(symbol)
         machine, free = self.machine, self._free
-        views = {id(item): memoryview(item) for item in arguments if not isinstance(item, int)}  # type: ignore[arg-type]
+        views = {id(item): _buffer(item) for item in arguments if not isinstance(item, Integral)}
         addresses = {key: self.allocate(view.tobytes()) for key, view in views.items()}
         self._free = free
-        words = [item if isinstance(item, int) else addresses[id(item)] for item in arguments]
+        words = [addresses[id(item)] if id(item) in views else int(item) for item in arguments]
         self.pass_arguments(words)
         with machine.profile(watch) as profile:
             machine.enter(machine.image.symbol(symbol).address)
@@ -141,6 +147,14 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
+def _buffer(argument: Any) -> memoryview:
+    with suppress(TypeError):
+        if (view := memoryview(argument)).c_contiguous and view.ndim:
+            return view
+    kind = type(argument).__name__
+    raise InputError(f"an argument must be an integer or a contiguous buffer, not this {kind}")
+
+
 def _pages(image: Image) -> list[Region]:
     """Return the smallest regions of whole pages that cover the segments."""
     regions: list[Region] = []
@@ -149,6 +163,7 @@ def _pages(image: Image) -> list[Region]:
         end = segment.address + segment.size
         end += -end % _PAGE_BYTES
         if regions and start < regions[-1].end:
-            start = regions.pop().start
+            earlier = regions.pop()
+            start, end = earlier.start, max(end, earlier.end)
         regions.append(Region(start, end - start))
     return regions

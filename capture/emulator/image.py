@@ -1,7 +1,6 @@
 """An ELF file's memory, symbols, instructions and source lines."""
 
 import io
-import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
+from hushsign.capture.emulator.source_lines import SourceLines
 from hushsign.capture.errors import InputError
 from hushsign.errors import HushsignError
 
@@ -111,10 +111,8 @@ class Image:
 
     def source_line(self, address: int) -> tuple[str, int] | None:
         """Return the file and line that `address` was compiled from."""
-        index = bisect_right(self._lines, address, key=lambda row: row[0]) - 1
-        if index < 0 or address >= self._lines[index][1]:
-            return None
-        return self._lines[index][2:]
+        with parsing(f"the debug information of {self.path}"):
+            return self._lines.at(address) if self._lines else None
 
     def locate(self, address: int) -> str:
         """Describe a code address as `function (file:line)`."""
@@ -215,33 +213,7 @@ class Image:
         return found
 
     @cached_property
-    def _lines(self) -> list[tuple[int, int, str, int]]:
+    def _lines(self) -> SourceLines | None:
         if not self._elf.has_dwarf_info():
-            return []
-        rows = []
-        with parsing(f"the debug information of {self.path}"):
-            dwarf = self._elf.get_dwarf_info(relocate_dwarf_sections=False)
-            for unit in dwarf.iter_CUs():
-                program = dwarf.line_program_for_CU(unit)
-                if program is not None:
-                    rows += _line_rows(program)
-        return sorted(rows)
-
-
-def _line_rows(program: Any) -> list[tuple[int, int, str, int]]:
-    # Before DWARF 5, files and folders count from 1 and folder 0 is the unlisted current one.
-    skipped = [b""] if program["version"] < 5 else []
-    folders = [*skipped, *program["include_directory"]]
-    names = skipped + [
-        posixpath.join(folders[entry.dir_index], entry.name) for entry in program["file_entry"]
-    ]
-    files = [posixpath.normpath(name).decode(errors="replace") for name in names]
-    rows, previous, discarded = [], None, False
-    for state in (entry.state for entry in program.get_entries() if entry.state):
-        if previous is None:
-            # The linker leaves the lines of the functions it dropped at address 0.
-            discarded = state.address == 0
-        elif not discarded and state.address > previous.address:
-            rows.append((previous.address, state.address, files[previous.file], previous.line))
-        previous = None if state.end_sequence else state
-    return rows
+            return None
+        return SourceLines(self._elf.get_dwarf_info(relocate_dwarf_sections=False))

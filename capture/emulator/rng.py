@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from numbers import Integral
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hushsign.capture.emulator.native import Shared
 from hushsign.capture.errors import InputError
+from hushsign.capture.validation import require_choice, require_integer
 
 DEFAULT_RNG_CYCLES = 53
 MAX_RNG_CYCLES = 1000
@@ -24,8 +26,7 @@ class Rng:
     """The source of the RNG's words: the operating system's entropy, unless told otherwise."""
 
     def __init__(self, shared: Shared, cycles_per_word: int) -> None:
-        if not 0 <= cycles_per_word <= MAX_RNG_CYCLES:
-            raise InputError(f"the RNG takes 0 to {MAX_RNG_CYCLES} cycles a word")
+        require_integer("the RNG's cycles a word", cycles_per_word, 0, MAX_RNG_CYCLES)
         self._shared = shared
         shared.rng_cycles = cycles_per_word
         self._source: Callable[[int], bytes] | None = None
@@ -38,6 +39,8 @@ class Rng:
 
     def seed(self, seed: int | None) -> None:
         """Make the words reproducible, and so unfit for real keys; None undoes that."""
+        if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
+            raise InputError(f"a seed must be an integer of at least 0, not {seed!r}")
         self._source = os.urandom if seed is None else np.random.default_rng(seed).bytes
         self._supply(np.empty(0, np.uint32), _RESERVE_WORDS)
 
@@ -48,7 +51,7 @@ class Rng:
 
     def fail(self, failure: Failure | None) -> None:
         """Break the generator until this is called with None."""
-        self._shared.rng_failure = _FAILURES.index(failure)
+        self._shared.rng_failure = _FAILURES.index(require_choice("failure", failure, _FAILURES))
 
     def top_up(self) -> None:
         """Fetch more words if few are left."""

@@ -161,7 +161,7 @@ def test_arguments_beyond_four_go_on_the_stack(assemble):
 
 
 def test_a_file_that_is_no_image_and_a_missing_symbol_are_named(assemble, tmp_path):
-    with pytest.raises(InputError, match="no symbol 'g'"):
+    with pytest.raises(InputError, match="no function 'g'"):
         assemble(f="nop").call("g")
     with pytest.raises(InputError, match="as an ELF file"):
         Harness(tmp_path / "code.s")

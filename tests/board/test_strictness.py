@@ -2,11 +2,13 @@
 
 from functools import partial
 
+import numpy as np
 import pytest
 
 from hushsign.capture.emulator import harness as harness_module
+from hushsign.capture.emulator.harness import Harness
 from hushsign.capture.emulator.machine import Machine
-from hushsign.capture.errors import EmulatorError
+from hushsign.capture.errors import EmulatorError, InputError
 
 RCC = "ldr r3, =0x40023800; "
 USART_ON = RCC + "movs r1, #16; str r1, [r3, #0x44]; ldr r0, =0x40011000; "
@@ -173,3 +175,26 @@ def test_a_stack_overflow_in_the_signer_is_caught(device):
     machine.set_register(13, machine.image.symbol("stack_limit").address + 64)
     with pytest.raises(EmulatorError, match=r"stack overflow .* in \w+ \(firmware/"):
         machine.run()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda harness: Harness(harness.machine.image.path, board="f4"), "unsupported board"),
+        (lambda harness: Harness(harness.machine.image.path, cpu="m4"), "unsupported processor"),
+        (lambda harness: Harness(harness.machine.image.path, rng_cycles="53"), "an integer"),
+        (lambda harness: harness.machine.rng.seed(-1), "at least 0"),
+        (lambda harness: harness.machine.rng.fail("stall"), "unsupported failure"),
+        (lambda harness: harness.call("samme"), "did you mean same"),
+        (lambda harness: harness.call("same", "text"), "not this str"),
+        (lambda harness: harness.call("same", np.float32(1)), "not this float32"),
+        (lambda harness: harness.call("same", np.zeros(4)[::2]), "contiguous"),
+    ],
+)
+def test_a_mistake_with_the_harness_is_named(assemble, mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake(assemble(same="nop"))
+
+
+def test_a_numpy_integer_is_passed_by_value(assemble):
+    assert assemble(same="nop").call("same", np.int32(7)).value == 7
