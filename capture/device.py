@@ -93,7 +93,8 @@ class Device(Generic[BoardT]):
         self._tr: bytes | None = None
         self._random_bytes = random_bytes
         self._needs_seed = not self.config.chip.has_rng
-        self.timeout_ms = COMPUTE_TIMEOUT_MS * self.config.shares**2
+        # In small memory, an attempt with one share takes about as long as one with two.
+        self.timeout_ms = COMPUTE_TIMEOUT_MS * max(self.config.shares, 2) ** 2
 
     def __enter__(self) -> Self:
         return self
