@@ -42,7 +42,10 @@ _INSTALL_COMMANDS = {
 }
 # Inherited flags, or the variables of a calling make, would change the product unseen.
 _INHERITED = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH")
-_CAUSE = re.compile(r"^.*(\berror\b|undefined|not defined|No space left|\*\*\*).*$", re.M | re.I)
+# The linker seldom says "error": its complaint is the line before collect2's summary.
+_CAUSE = re.compile(
+    r"^.*(\berror\b|undefined|not defined|No space left|\*\*\*|(?=\ncollect2:)).*$", re.M | re.I
+)
 
 
 @cache

@@ -277,12 +277,12 @@ PYTHON_ROWS = [
     ),
 ]
 
-NOTEBOOK_ROWS = [
-    Row(
-        "notebook",
-        path.stem,
-        (Run("as written", str(path)), Run("empty cache", str(path), cold=True)),
-    )
-    for path in sorted(NOTEBOOKS.glob("*.ipynb"))
-]
+
+def notebook(path: Path) -> Row:
+    """A notebook takes no input. The first is also timed as a newcomer meets it."""
+    runs = Run("as written", str(path)), Run("empty cache", str(path), cold=True)
+    return Row("notebook", path.stem, runs if path.name.startswith("1-") else runs[:1])
+
+
+NOTEBOOK_ROWS = [notebook(path) for path in sorted(NOTEBOOKS.glob("*.ipynb"))]
 ROWS = COMMAND_ROWS + PYTHON_ROWS + NOTEBOOK_ROWS

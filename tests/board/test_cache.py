@@ -273,3 +273,10 @@ def test_a_missing_make_host_compiler_or_newlib_gives_the_command(cache, tools, 
         build.build_firmware(Config())
     with pytest.raises(BuildError, match=r"^cc is not installed; .*(essential|gcc|xcode-select)"):
         build_native("helper", [])
+
+
+def test_a_link_error_names_the_linkers_complaint(tmp_path):
+    (tmp_path / "twice.c").write_text("int twice = 1;\n")
+    command = [toolchain.CROSS_COMPILER, "-nostdlib", "-e", "twice", "twice.c", "twice.c"]
+    with pytest.raises(BuildError, match=r"^cannot build it: .*multiple definition of `twice'"):
+        toolchain.run_tool(command, tmp_path, "it")
