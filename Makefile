@@ -52,6 +52,7 @@ fuzz: setup ## fuzz each parser for ten minutes, and write docs/fuzzing.md: SECO
 	    $(if $(filter command line,$(origin ONLY)),--only $(ONLY))
 
 lib: ## build libhushsign.a: CPU=, SET=, SHARES=, PROFILE=, MEMORY=, NONCE=, OUT=
+	@$(if $(filter host,$(CPU))$(CROSS),,tools/setup-toolchain.sh --check)
 	@$(MAKE) --no-print-directory -f firmware/lib.mk
 
 check-install: setup ## install with pip into a new environment, and use hushsign from there

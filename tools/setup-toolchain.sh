@@ -1,17 +1,25 @@
 #!/bin/sh
-# Installs arm-none-eabi-gcc with newlib, unless both are there.
+# Installs arm-none-eabi-gcc with newlib, unless both are there. With --check it only says how.
 set -eu
 
 echo '#include <string.h>' | arm-none-eabi-gcc -E - >/dev/null 2>&1 && exit
 
-echo "arm-none-eabi-gcc with newlib is missing."
-if command -v apt-get >/dev/null; then
-    tools/apt-install.sh gcc-arm-none-eabi libnewlib-arm-none-eabi
-elif command -v brew >/dev/null; then
-    # The arm-none-eabi-gcc formula comes without newlib; this cask is Arm's own toolchain.
-    echo "Installing with Homebrew: gcc-arm-embedded"
-    brew install --cask gcc-arm-embedded
-else
-    echo "Install both with this system's package manager, then run make again." >&2
+packages="gcc-arm-none-eabi libnewlib-arm-none-eabi"
+# The arm-none-eabi-gcc formula comes without newlib; this cask is Arm's own toolchain.
+cask=gcc-arm-embedded
+
+missing() {
+    echo "arm-none-eabi-gcc with newlib is missing; $1" >&2
     exit 1
+}
+
+if command -v apt-get >/dev/null; then
+    [ "${1:-}" != --check ] || missing "run: sudo apt-get install $packages"
+    tools/apt-install.sh $packages
+elif command -v brew >/dev/null; then
+    [ "${1:-}" != --check ] || missing "run: brew install --cask $cask"
+    echo "Installing with Homebrew: $cask"
+    brew install --cask "$cask"
+else
+    missing "install both with this system's package manager"
 fi

@@ -77,7 +77,7 @@ def _check_command(command):
             try:
                 build_parser().parse_args(arguments)
             except SystemExit as stop:
-                assert not stop.code, f"the parser refuses {shlex.join(words)}"
+                raise AssertionError(f"the parser refuses {shlex.join(words)}") from stop
         elif program == "make":
             listed = subprocess.check_output(["make", "help"], text=True)
             goals = {word for word in arguments if re.fullmatch("[a-z][a-z-]*", word)}
