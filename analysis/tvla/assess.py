@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.traces import Floats, Indices, TraceSet, assign_groups
+from hushsign.analysis.traces import GROUPS, Floats, Indices, TraceSet, assign_groups
 from hushsign.analysis.tvla.report import Report
 from hushsign.analysis.tvla.threshold import threshold
 from hushsign.analysis.tvla.tuples import count_tuples, first_copies, tuple_scores
@@ -157,7 +157,7 @@ def _from_batches(
 def _from_sums(
     traces: SummedTraces, groups: NDArray[np.uint8], window: range, order: int
 ) -> Iterator[tuple[Floats, Mask, Mask]]:
-    counts = np.bincount(groups)
+    counts = np.bincount(groups, minlength=GROUPS)
     for block in traces.power_sums(groups, 2 * order, window):
         for first in range(0, block.shape[2], _SUMS_AT_ONCE):
             sums = block[..., first : first + _SUMS_AT_ONCE]

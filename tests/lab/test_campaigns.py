@@ -41,6 +41,14 @@ def test_parts_of_the_table_merge_and_the_page_admits_what_is_amiss(run):
     assert "does not hold results" in run("leakage --out parts --merge").err
 
 
+@pytest.mark.parametrize("traces", [201, 202, 203])
+def test_traces_that_belong_to_neither_set_still_count(traces, tmp_path):
+    report = hushsign.tvla("sec-and", NO_MASKS, traces=traces)
+    hushsign.capture_traces("sec-and", tmp_path / "store", NO_MASKS, traces=traces)
+    assert sum(report.class_sizes) == traces
+    assert report.max_t == pytest.approx(hushsign.tvla(tmp_path / "store").max_t)
+
+
 def test_blame_in_generated_code_names_a_line_that_can_be_opened():
     report = hushsign.tvla("sec-and", NO_MASKS, traces=200)
     source = report.leaks[0].sources[0]
