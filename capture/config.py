@@ -2,35 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from hushsign.capture.chips import BOARDS, Chip
 from hushsign.capture.errors import InputError
+from hushsign.capture.parameters import PARAMETERS, Sizes
 from hushsign.capture.validation import require_choice
 
 CLOCK_HZ = 7_372_800
 BAUD = 230_400
 
-
-class Sizes(NamedTuple):
-    """Lengths in bytes of the FIPS 204 encodings of one parameter set."""
-
-    public_key: int
-    private_key: int
-    signature: int
-    t0: int
-
-    @property
-    def secret(self) -> int:
-        """Length of K, s1 and s2: the part of a private key that is kept as shares."""
-        return self.private_key - self.t0 - 32 - 64
-
-
-SETS = {
-    44: Sizes(1312, 2560, 2420, 4 * 416),
-    65: Sizes(1952, 4032, 3309, 6 * 416),
-    87: Sizes(2592, 4896, 4627, 8 * 416),
-}
+SETS = {number: parameters.sizes for number, parameters in PARAMETERS.items()}
 PROFILES = ("hardened", "masked", "leveled", "plain")
 # Fastest first.
 STRATEGIES = ("fast", "small")

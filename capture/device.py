@@ -18,7 +18,7 @@ from hushsign.capture.message import (
     hash_public_key,
     read_blocks,
 )
-from hushsign.capture.parameters import SEED_BYTES
+from hushsign.capture.parameters import SEED_BYTES, TR
 from hushsign.capture.protocol import MAX_PAYLOAD_BYTES, Link
 from hushsign.capture.validation import require_bytes, require_choice
 
@@ -142,7 +142,7 @@ class Device(Generic[BoardT]):
         self._seed_once()
         self.link.upload(shares.split_key(self.config, private_key))
         self.link.command("k", timeout_ms=self.timeout_ms)
-        self._tr = private_key[64:128]
+        self._tr = private_key[TR]
 
     def sign(
         self,

@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 from hushsign.capture.parameters import N, Q
 
-T0_BITS = 13
-T1_BITS = 10
-
 _ZETA = 1753
 
 _Integers = NDArray[np.int64]

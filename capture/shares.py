@@ -4,10 +4,9 @@ import os
 from collections.abc import Callable
 
 from hushsign.capture.config import Config
+from hushsign.capture.parameters import RHO, SEED_BYTES, TR, K
 
 RandomBytes = Callable[[int], bytes]
-
-_RHO_END, _K_END, _TR_END = 32, 64, 128
 
 
 def split(secret: bytes, shares: int, random_bytes: RandomBytes = os.urandom) -> bytes:
@@ -28,18 +27,18 @@ def join(shared: bytes, shares: int) -> bytes:
 def split_key(config: Config, private_key: bytes, random_bytes: RandomBytes = os.urandom) -> bytes:
     """Turn a FIPS 204 private key into the bytes of a `hushsign_key`."""
     t0_start = len(private_key) - config.sizes.t0
-    public = private_key[:_RHO_END] + private_key[_K_END:_TR_END] + private_key[t0_start:]
-    secret = private_key[_RHO_END:_K_END] + private_key[_TR_END:t0_start]
+    public = private_key[RHO] + private_key[TR] + private_key[t0_start:]
+    secret = private_key[K] + private_key[TR.stop : t0_start]
     return public + split(secret, config.shares, random_bytes)
 
 
 def join_key(config: Config, key: bytes) -> bytes:
     """Turn the bytes of a `hushsign_key` into a FIPS 204 private key."""
-    t0_start = _RHO_END + _TR_END - _K_END
+    t0_start = TR.stop - SEED_BYTES
     t0_end = t0_start + config.sizes.t0
     secret = join(key[t0_end:], config.shares)
-    k, s1_s2 = secret[: _K_END - _RHO_END], secret[_K_END - _RHO_END :]
-    return key[:_RHO_END] + k + key[_RHO_END:t0_start] + s1_s2 + key[t0_start:t0_end]
+    k, s1_s2 = secret[:SEED_BYTES], secret[SEED_BYTES:]
+    return key[RHO] + k + key[RHO.stop : t0_start] + s1_s2 + key[t0_start:t0_end]
 
 
 def key_bytes(config: Config) -> int:

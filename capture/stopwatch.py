@@ -13,12 +13,13 @@ from hushsign.capture.device import Device, KeyPair
 from hushsign.capture.emulator.board import EmulatedBoard
 from hushsign.capture.emulator.machine import LR, RAM, SP, Machine
 from hushsign.capture.emulator.records import Profile
+from hushsign.capture.message import MU_BYTES
+from hushsign.capture.parameters import RHO
 from hushsign.errors import HushsignError
 
 _SEED_MASKS, _REFILL_MASKS = "hs_masks_seed", "hs_masks_refill"
 # External memory, which no board has: it holds the expanded key.
 _MATRIX = Region(0x6000_0000, 64 * KIB)
-_MU_BYTES, _RHO_BYTES = 64, 32
 _PAINT = b"\xa5"
 _ALIGNMENT = 8
 _STACKED_ARGUMENT_BYTES = 16
@@ -86,9 +87,9 @@ class PausedSigner:
     ) -> None:
         self.config, self.machine = device.config, device.board.machine
         key = shares.split_key(self.config, pair.private_key)
-        data = key + bytes(_MU_BYTES) + shares.split(rnd, self.config.shares)
+        data = key + bytes(MU_BYTES) + shares.split(rnd, self.config.shares)
         # A profile that keeps t1 has room for it.
-        data = (data + pair.public_key[_RHO_BYTES:])[: device.operations["sign"].input_bytes]
+        data = (data + pair.public_key[RHO.stop :])[: device.operations["sign"].input_bytes]
         device.start(device.stage("sign", data))
         self.machine.run_until("hushsign_sign_mu")
         self._signature_at, self._key_at, self._mu_at, self._rnd_at, self._stack, self._caller = (
@@ -111,7 +112,7 @@ class PausedSigner:
     def mask_pool(self) -> MaskPool | None:
         if self.config.profile == "plain":
             return None
-        self._rewind(bytes(_MU_BYTES))
+        self._rewind(bytes(MU_BYTES))
         return MaskPool.find(self.machine)
 
     def time_routines(self, mu: bytes, functions: Iterable[str]) -> Iterator[int]:

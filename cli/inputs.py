@@ -8,10 +8,8 @@ from typing import BinaryIO
 
 from hushsign.capture.errors import InputError
 from hushsign.capture.message import PREHASHES
+from hushsign.capture.parameters import PARAMETERS
 from hushsign.files import check_distinct, check_output
-
-# Lambda, of FIPS 204 table 1.
-_COLLISION_BITS = {44: 128, 65: 192, 87: 256}
 
 
 def open_message(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
@@ -44,9 +42,10 @@ def check_inputs(
 
 
 def warn_of_weak_prehash(args: argparse.Namespace, key_set: int) -> None:
-    if args.prehash and (bits := PREHASHES[args.prehash].collision_bits) < _COLLISION_BITS[key_set]:
+    wanted = PARAMETERS[key_set].collision_bits
+    if args.prehash and (bits := PREHASHES[args.prehash].collision_bits) < wanted:
         print(
             f"hushsign: warning: {args.prehash} resists collisions to {bits} bits, below the "
-            f"{_COLLISION_BITS[key_set]} of ML-DSA-{key_set}: prefer sha512 or shake256",
+            f"{wanted} of ML-DSA-{key_set}: prefer sha512 or shake256",
             file=sys.stderr,
         )

@@ -16,7 +16,6 @@ from hushsign.analysis.cycles.steps import OPEN_R0, R0_CHECK, SAMPLE_Y, Z_CHECK,
 
 _N = 256
 _T0_RANGE = 1 << 13
-_OMEGA = {44: 80, 65: 55, 87: 75}
 _GRID_POINTS_PER_COMMITMENT = 500
 _NEGLIGIBLE = 1e-6
 
@@ -25,7 +24,7 @@ class Parameters(Protocol):
     """The FIPS 204 parameters that decide how often an attempt fails."""
 
     @property
-    def set(self) -> int: ...
+    def omega(self) -> int: ...
     @property
     def rows(self) -> int: ...
     @property
@@ -143,7 +142,7 @@ def _too_many_hints(p: Parameters) -> float:
     """A hint is set where c*t0, taken as normal, pushes the uniform r0 past gamma2."""
     mean_push = _T0_RANGE * math.sqrt(p.tau / 12) * math.sqrt(2 / math.pi)
     hint = (mean_push - p.beta) / (2 * (p.gamma2 - p.beta))
-    return float(stats.binom.sf(_OMEGA[p.set], _N * p.rows, hint))
+    return float(stats.binom.sf(p.omega, _N * p.rows, hint))
 
 
 def expected_attempts(parameters: Parameters) -> float:

@@ -16,7 +16,12 @@ from hushsign.capture.leakage.noise import check_noise
 from hushsign.capture.limits import MAX_SEED
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.operations.reference import scheme
-from hushsign.capture.parameters import PARAMETERS, N
+from hushsign.capture.parameters import (
+    PARAMETERS,
+    TR,
+    N,
+    packed_bytes,
+)
 from hushsign.capture.ring import unpack
 from hushsign.capture.validation import require_integer
 
@@ -25,7 +30,6 @@ PROFILING_LIMITS = (64, 4096)
 # A part of a campaign is PROFILING, or a column of the target's s1.
 PROFILING = -1
 
-_S1_OFFSET = 128
 _KEY, _CHALLENGES, _VALUES, NOISE = range(4)
 
 
@@ -120,7 +124,7 @@ class Plan:
     def _key(self, part: int) -> LabKey:
         p = PARAMETERS[self.config.set]
         public_key, key = scheme(p).key_derive(self.rng(_KEY, part).bytes(32))
-        packed = key[_S1_OFFSET:][: p.columns * N * p.eta_bits // 8]
+        packed = key[TR.stop :][: p.columns * packed_bytes(p.eta_bits)]
         return LabKey(PublicKey(p.set, public_key), key, p.eta - unpack(packed, p.eta_bits))
 
 

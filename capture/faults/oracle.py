@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hushsign.capture.message import hash_message
 from hushsign.capture.operations.reference import ReferenceSigner, scheme, shake256
 from hushsign.capture.parameters import PARAMETERS
 
@@ -26,7 +27,7 @@ class Oracle(ReferenceSigner):
         super().__init__(parameters, private_key)
 
     def mu(self, message: bytes, context: bytes) -> bytes:
-        return shake256(self.tr + bytes([0, len(context)]) + context + message)
+        return hash_message(self.tr, [message], context)
 
     def attempt(self, mu: bytes, rnd: bytes, number: int) -> Attempt:
         """One pass of the loop of Algorithm 7, with every check made."""
@@ -40,7 +41,7 @@ class Oracle(ReferenceSigner):
             "z": z.check_norm_bound(p.gamma1 - p.beta),
             "r0": r.low_bits(2 * p.gamma2).check_norm_bound(p.gamma2 - p.beta),
             "ct0": ct0.check_norm_bound(p.gamma2),
-            "hints": hints.sum_hint() > self.scheme.omega,
+            "hints": hints.sum_hint() > p.omega,
         }
         encodable = not fails["hints"] and not z.check_norm_bound(p.gamma1)
         signature = self.scheme._pack_sig(commitment, z, hints) if encodable else None
@@ -61,12 +62,12 @@ class Oracle(ReferenceSigner):
             if not y.check_norm_bound(p.gamma1 - p.beta):
                 break
         commitment = self.commit(mu, y).digest
-        return bytes(commitment + y.bit_pack_z(p.gamma1) + bytes(self.scheme.omega + p.rows))
+        return bytes(commitment + y.bit_pack_z(p.gamma1) + bytes(p.omega + p.rows))
 
     def _attempt_behind(self, mu: bytes, rnd: bytes, signature: bytes) -> int | None:
         """Find the counter from which ExpandMask gives the start of z - c s1."""
         p, length = self.parameters, self.scheme.c_tilde_bytes
-        packed = signature[length : -(self.scheme.omega + p.rows)]
+        packed = signature[length : -(p.omega + p.rows)]
         z = self.scheme.M.bit_unpack_z(packed, p.columns, p.gamma1)
         y = z[0, 0] - next(self.products(signature[:length]))[0, 0]
         if y.check_norm_bound(p.gamma1 + 1):

@@ -7,10 +7,18 @@ from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from hushsign.capture.errors import InputError
 from hushsign.capture.message import hash_public_key
-from hushsign.capture.parameters import PARAMETERS, N, Parameters, Q
-from hushsign.capture.ring import T0_BITS, T1_BITS, expand_a, multiply, pack, unpack
+from hushsign.capture.parameters import (
+    PARAMETERS,
+    RHO,
+    T0_BITS,
+    T1_BITS,
+    TR,
+    K,
+    Parameters,
+    Q,
+)
+from hushsign.capture.ring import expand_a, multiply, pack, unpack
 
-_RHO, _K, _TR = slice(32), slice(32, 64), slice(64, 128)
 _DERIVERS: dict[int, Any] = {
     44: mldsa.MLDSA44PrivateKey,
     65: mldsa.MLDSA65PrivateKey,
@@ -32,7 +40,7 @@ def derive_public_key(parameter_set: int, seed: bytes | None, expanded: bytes | 
 
     raw: bytes = _DERIVERS[parameter_set].from_seed_bytes(seed).public_key().public_bytes_raw()
     if expanded is not None and (
-        _recompute(parameters, expanded) != raw or _derive_k(parameters, seed) != expanded[_K]
+        _recompute(parameters, expanded) != raw or _derive_k(parameters, seed) != expanded[K]
     ):
         raise inconsistent("its seed gives another expanded key")
     return raw
@@ -40,19 +48,19 @@ def derive_public_key(parameter_set: int, seed: bytes | None, expanded: bytes | 
 
 def _recompute(parameters: Parameters, expanded: bytes) -> bytes:
     rows, columns, eta = parameters.rows, parameters.columns, parameters.eta
-    t0_start = len(expanded) - rows * N * T0_BITS // 8
-    secrets = eta - unpack(expanded[_TR.stop : t0_start], parameters.eta_bits)
+    t0_start = len(expanded) - parameters.sizes.t0
+    secrets = eta - unpack(expanded[TR.stop : t0_start], parameters.eta_bits)
     if secrets.min() < -eta:
         raise inconsistent("s1 or s2 is out of range")
 
-    a_hat = expand_a(expanded[_RHO], rows, columns)
+    a_hat = expand_a(expanded[RHO], rows, columns)
     t = (multiply(a_hat, secrets[:columns]) + secrets[columns:]) % Q
     half = 1 << (T0_BITS - 1)
     t1 = (t + half - 1) >> T0_BITS
     if pack(half - (t - (t1 << T0_BITS)), T0_BITS).tobytes() != expanded[t0_start:]:
         raise inconsistent("t0 does not follow from s1 and s2")
-    public_key = expanded[_RHO] + pack(t1, T1_BITS).tobytes()
-    if hash_public_key(public_key) != expanded[_TR]:
+    public_key = expanded[RHO] + pack(t1, T1_BITS).tobytes()
+    if hash_public_key(public_key) != expanded[TR]:
         raise inconsistent("tr is not the hash of its public key")
     return public_key
 

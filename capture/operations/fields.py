@@ -122,7 +122,7 @@ class KeySecret(Octets):
     def __init__(self, parameters: Parameters) -> None:
         self._bits, self._largest = parameters.eta_bits, 2 * parameters.eta
         self._coefficients = N * (parameters.rows + parameters.columns)
-        super().__init__(32 + self._coefficients * self._bits // 8)
+        super().__init__(parameters.sizes.secret)
 
     def draw(self, rng: Generator, rows: int) -> Values:
         coefficients = rng.integers(0, self._largest + 1, (rows, self._coefficients), np.uint32)

@@ -10,7 +10,13 @@ from numpy.random import Generator
 from hushsign.capture.operations import oracles
 from hushsign.capture.operations.fields import Field, Octets, Planes, Public, Residues, Values
 from hushsign.capture.operations.operation import Focus, Operation
-from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
+from hushsign.capture.parameters import (
+    Q_BITS,
+    N,
+    Parameters,
+    Q,
+    packed_bytes,
+)
 from hushsign.sites import Site
 
 _MINIMAL_BITS, _ADDER_BITS, _UNMASK_BITS = 3, 16, 4
@@ -111,7 +117,7 @@ def _decompose(p: Parameters) -> Operation:
 
 
 def _samplers(p: Parameters) -> Iterator[Operation]:
-    stream = Octets(N * p.z_bits // 8)
+    stream = Octets(packed_bytes(p.z_bits))
     yield Operation("sec-sample-modp", [stream], [_MOD_Q], lambda x: [oracles.sample_y(p, x)])
     yield Operation(
         "sec-sample-eta",

@@ -1,23 +1,22 @@
 """Whole key generation and signing as operations."""
 
-import hashlib
 import itertools
 from collections.abc import Sequence
 from functools import cache
 
 from numpy.random import Generator
 
-from hushsign.capture.config import SETS, Config
+from hushsign.capture.config import Config
+from hushsign.capture.message import hash_public_key
 from hushsign.capture.operations.fields import Drawn, KeySecret, Octets, Public, Values
 from hushsign.capture.operations.operation import Operation
 from hushsign.capture.operations.oracles import octets, to_bytes
-from hushsign.capture.operations.reference import scheme
+from hushsign.capture.operations.reference import scheme, shake256
 from hushsign.capture.operations.transcript import Attempt, Reason, Signer
-from hushsign.capture.parameters import N, Parameters
+from hushsign.capture.parameters import RHO, Parameters, packed_bytes
 from hushsign.capture.shares import join_key, split_key
 
 _SEED = Octets(32)
-_RHO_BYTES = 32
 
 
 def private_key(parameters: Parameters, public: Values, secret: Values) -> bytes:
@@ -40,17 +39,17 @@ def sign_attempts(
 
 def _key_fields(parameters: Parameters, key: bytes) -> tuple[Values, Values]:
     whole = octets(split_key(Config(parameters.set, profile="plain"), key))
-    secret = SETS[parameters.set].secret
+    secret = parameters.sizes.secret
     return whole[:-secret], whole[-secret:]
 
 
 def _constant(label: str, length: int) -> bytes:
-    return hashlib.shake_256(f"hushsign lab {label}".encode()).digest(length)
+    return shake256(f"hushsign lab {label}".encode(), length)
 
 
 @cache
 def keygen(parameters: Parameters) -> Operation:
-    sizes = SETS[parameters.set]
+    sizes = parameters.sizes
 
     def oracle(seed: Values) -> Sequence[Values]:
         public_key, key = scheme(parameters).key_derive(to_bytes(seed))
@@ -88,7 +87,7 @@ def sign(parameters: Parameters, nonce: str, drawn_shares: int, *, verifies: boo
         Public(Octets(len(mu)), octets(mu)),
         _SEED,
     ]
-    t1 = octets(public_key[_RHO_BYTES:])
+    t1 = octets(public_key[RHO.stop :])
     inputs += [Public(Octets(t1.size), t1)] * verifies
     known = [public, secret, octets(mu), octets(rnd), *[t1] * verifies]
     if drawn_shares:
@@ -111,7 +110,7 @@ def sign(parameters: Parameters, nonce: str, drawn_shares: int, *, verifies: boo
                     rows_of_column[row] = octets(column)
         return values
 
-    outputs = [Public(Octets(SETS[parameters.set].signature))]
+    outputs = [Public(Octets(parameters.sizes.signature))]
     return Operation(
         "sign",
         inputs,
@@ -130,8 +129,8 @@ def _completed(parameters: Parameters, key: bytes) -> tuple[bytes, bytes]:
     t = (oracle._expand_matrix_from_seed(rho) @ s1.to_ntt()).from_ntt() + s2
     t1, t0 = t.power_2_round(oracle.d)
     public_key = oracle._pack_pk(rho, t1)
-    tr = hashlib.shake_256(public_key).digest(64)
-    return public_key[_RHO_BYTES:], oracle._pack_sk(rho, k, tr, s1, s2, t0)
+    tr = hash_public_key(public_key)
+    return public_key[RHO.stop :], oracle._pack_sk(rho, k, tr, s1, s2, t0)
 
 
 def _y_with_one_rejection(
@@ -140,7 +139,7 @@ def _y_with_one_rejection(
     """The columns of an attempt that fails in any way, then those of one that is accepted."""
     found: dict[bool, list[bytes]] = {}
     while len(found) < 2:
-        y = [rng.bytes(N * parameters.z_bits // 8) for _ in range(parameters.columns)]
+        y = [rng.bytes(packed_bytes(parameters.z_bits)) for _ in range(parameters.columns)]
         found[signer.attempt(mu, y).accepted] = y
     return found[False] + found[True]
 

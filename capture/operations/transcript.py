@@ -16,7 +16,13 @@ import numpy as np
 
 from hushsign.capture.operations.fields import Values, to_planes
 from hushsign.capture.operations.reference import ReferenceSigner, scheme, shake256
-from hushsign.capture.parameters import Q_BITS, N, Parameters, Q
+from hushsign.capture.parameters import (
+    Q_BITS,
+    N,
+    Parameters,
+    Q,
+    packed_bytes,
+)
 
 # No two nonce modes share a counter of ExpandMask.
 _FIRST_COUNTERS = {"alt-z": 1 << 14, "alt-r0": 2 << 14, "alt": 3 << 14}
@@ -105,7 +111,7 @@ class Signer(ReferenceSigner):
         attempt = Attempt([], [], p.columns)
         for first in itertools.count(_FIRST_COUNTERS.get(self._nonce, 0), p.columns):
             counters = (n.to_bytes(2, "little") for n in range(first, first + attempt.spent))
-            fresh = [shake256(seed + n, N * p.z_bits // 8) for n in counters]
+            fresh = [shake256(seed + n, packed_bytes(p.z_bits)) for n in counters]
             attempt = self.attempt(mu, [*fresh, *attempt.y[attempt.spent :]])
             yield attempt
             if attempt.accepted:
@@ -140,7 +146,7 @@ class Signer(ReferenceSigner):
         openings += _planes(Reason.R0, (p.beta - p.gamma2 - r0) % (1 << p.w0_bits), p.w0_bits)
         ct0 = next(products)
         hints = self.hints(r, ct0).sum_hint()
-        accepted = not ct0.check_norm_bound(p.gamma2) and hints <= self.scheme.omega
+        accepted = not ct0.check_norm_bound(p.gamma2) and hints <= p.omega
         return Attempt(packed, openings, 0 if accepted else p.columns)
 
     def _spent(self, failed: Reason, index: int) -> int:

@@ -2,8 +2,6 @@
 
 import struct
 
-from dilithium_py.ml_dsa.default_parameters import DEFAULT_PARAMETERS
-
 from hushsign.capture.parameters import PARAMETERS, N
 
 RAW, REQUEST, DAMAGED, UPLOAD, OPERATE = range(5)
@@ -56,7 +54,7 @@ def _challenges(config):
 
 
 def signatures(config):
-    rows, omega = PARAMETERS[config.set].rows, DEFAULT_PARAMETERS[f"ML_DSA_{config.set}"]["omega"]
+    rows, omega = PARAMETERS[config.set].rows, PARAMETERS[config.set].omega
     yield from (bytes([0]) + edit(field, 0, 0) for field in range(6))
     yield bytes([1, 0])
     yield bytes([2, *[2] * rows, *range(2 * rows)])
