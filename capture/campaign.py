@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from hushsign.capture.batches import pieces
 from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.direct_nonces import locate_shares, rng_output, split_shares
 from hushsign.capture.emulator.board import emulate, snapshot_operation
@@ -50,8 +51,7 @@ class ReplayCampaign(ABC):
         """
         width = max(CHUNK_SAMPLES, _TILE_SAMPLES // self._block)
         spans = [window[first : first + width] for first in range(0, len(window), width)]
-        rows = range(self.labels.size)
-        blocks = [rows[first : first + self._block] for first in rows[:: self._block]]
+        blocks = pieces(range(self.labels.size), self._block)
         places = [(block, span) for block in blocks if block.stop > first_trace for span in spans]
         return self._tiles_at(places, window.start, noise)
 

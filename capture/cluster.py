@@ -2,14 +2,13 @@
 
 import hashlib
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
 from hushsign.capture.errors import InputError
-from hushsign.capture.parallel import Done, Item
+from hushsign.capture.parallel import Done, Item, results
 from hushsign.capture.rows import Rows
 from hushsign.errors import HushsignError
 
@@ -39,13 +38,8 @@ class Cluster:
 
     def map(self, work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
         """Yield the results in order. Each stays on its worker until it is needed."""
-        pending, ahead = deque[Any](), 2 * self.threads
-        for item in items:
-            pending.append(self._client.submit(work, item, pure=False))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        futures = (self._client.submit(work, item, pure=False) for item in items)
+        return results(futures, 2 * self.threads)
 
 
 @contextmanager

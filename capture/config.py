@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal
 
 from hushsign.capture.chips import BOARDS, Chip
 from hushsign.capture.errors import InputError
@@ -19,6 +20,9 @@ MEMORY_CHOICES = ("auto", *STRATEGIES)
 NONCES = ("fips", "direct", "alt-z", "alt-r0", "alt")
 SHARE_COUNTS = range(2, 9)
 CONTROLS = ("no-masks", "rng-only", "share-overwrite", "early-z", "variable-time")
+# How the library reaches the RNG, in the order of the target's variants.
+Entropy = Literal["registers", "callback"]
+ENTROPY_PATHS: tuple[Entropy, ...] = ("registers", "callback")
 
 
 @dataclass(frozen=True)
@@ -91,3 +95,9 @@ class Config:
         memory = " in small memory" if self.memory == "small" else ""
         nonce = f", {self.nonce} nonces," if self.nonce != "fips" else ""
         return f"{self.profile} ML-DSA-{self.set}{shares}{memory}{control}{nonce} on {self.board}"
+
+
+def require_config(config: object) -> Config:
+    if not isinstance(config, Config):
+        raise InputError(f"the firmware must be a hushsign.Config, not {config!r}")
+    return config

@@ -5,10 +5,11 @@ import os
 import struct
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from hushsign.capture import shares
 from hushsign.capture.build import Firmware
+from hushsign.capture.config import ENTROPY_PATHS, Entropy
 from hushsign.capture.errors import InputError, LinkError, Status, TargetError
 from hushsign.capture.message import (
     MU_BYTES,
@@ -29,7 +30,6 @@ COMPUTE_TIMEOUT_MS = 30_000
 
 _HEDGED, _DETERMINISTIC, _GIVEN_RND = range(3)
 _FOR_SIGNING, _FOR_VERIFYING = range(2)
-_ENTROPY_PATHS = ("registers", "callback")
 _OPERATION_SIZES = struct.Struct("<II")
 _FOREIGN_FIRMWARE = "the target does not run hushsign's firmware"
 
@@ -231,10 +231,10 @@ class Device(Generic[BoardT]):
         """Return the DWT cycle count of the last trigger: a keygen, sign, verify or operation."""
         return int.from_bytes(self.link.query("t", 4), "little")
 
-    def select_entropy(self, path: Literal["registers", "callback"]) -> None:
+    def select_entropy(self, path: Entropy) -> None:
         """Choose how the library reaches the RNG; it is "registers" after a reset."""
-        require_choice("entropy path", path, _ENTROPY_PATHS)
-        self.link.command("n", _ENTROPY_PATHS.index(path))
+        require_choice("entropy path", path, ENTROPY_PATHS)
+        self.link.command("n", ENTROPY_PATHS.index(path))
 
     def _seed_once(self) -> None:
         if self._needs_seed:

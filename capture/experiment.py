@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hushsign.capture.config import Config
+from hushsign.capture.batches import pieces, seeded
+from hushsign.capture.config import Config, Entropy, require_config
 from hushsign.capture.errors import InputError
 from hushsign.capture.limits import MAX_SEED, MAX_TRACES
 from hushsign.capture.operations.catalog import WHOLE, find_operation
@@ -17,7 +18,6 @@ from hushsign.capture.operations.operation import Operation
 from hushsign.capture.validation import require_integer
 
 Fixed = Literal["zero", "max", "typical", "random"]
-Entropy = Literal["registers", "callback"]
 FIXED_VALUES: tuple[Fixed, ...] = ("zero", "max", "typical")
 
 # The operations and profiles whose code each of these changes.
@@ -49,8 +49,7 @@ class Experiment:
         check_plan(self.traces, self.seed)
         if self.fixed not in (*FIXED_VALUES, "random"):
             raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
-        if not isinstance(self.config, Config):
-            raise InputError(f"the firmware must be a hushsign.Config, not {self.config!r}")
+        require_config(self.config)
         if (self.name, self.config.nonce, self.entropy) == ("sign", "direct", "callback"):
             raise InputError("direct nonces come from the RNG's registers, never from a callback")
         self._check_control()
@@ -83,23 +82,23 @@ class Experiment:
 
     @cached_property
     def labels(self) -> NDArray[np.uint8]:
-        return balanced_labels(self.traces, self._rng(_LABELS))
+        return balanced_labels(self.traces, seeded(self.seed, _LABELS))
 
     @cached_property
     def _fixed_values(self) -> list[Values]:
         if self.fixed in ("zero", "max"):
             return [part.constant(self.fixed == "max") for part in self.operation.inputs]
-        return list(self.operation.reference or self.operation.draw(self._rng(_TYPICAL), 1))
+        return list(self.operation.reference or self.operation.draw(seeded(self.seed, _TYPICAL), 1))
 
     def reference_input(self) -> Bytes:
         """The one input whose control flow and openings every emulated trace follows."""
         values = self.operation.reference or self._fixed_values
-        return self.operation.encode(self.config, values, self._rng(_REFERENCE))
+        return self.operation.encode(self.config, values, seeded(self.seed, _REFERENCE))
 
     def inputs(self, traces: range, *, pinned: bool = True) -> Bytes:
         """The freshly shared inputs of `traces`, which lie within one block."""
         operation, first = self.operation, traces.start - traces.start % self.block
-        rng = self._rng(_INPUTS, first)
+        rng = seeded(self.seed, _INPUTS, first)
         labels = self.labels[first : first + self.block]
         if pinned or not operation.alike:
             values = operation.draw(rng, labels.size, pinned=pinned)
@@ -113,11 +112,7 @@ class Experiment:
         ]
 
     def blocks(self) -> list[range]:
-        everything = range(self.traces)
-        return [everything[first : first + self.block] for first in everything[:: self.block]]
-
-    def _rng(self, *purpose: int) -> Generator:
-        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
+        return pieces(range(self.traces), self.block)
 
 
 def check_plan(traces: int, seed: int) -> None:

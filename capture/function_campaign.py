@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hushsign.capture.batches import pieces, seeded
 from hushsign.capture.campaign import ReplayCampaign, site_table
 from hushsign.capture.emulator.harness import Harness
 from hushsign.capture.errors import InputError
@@ -71,7 +72,7 @@ class FunctionCampaign(ReplayCampaign):
     ) -> None:
         check_plan(traces, seed)
         self._seed, self._harness = seed, harness
-        super().__init__(balanced_labels(traces, self._rng(_LABELS)), _BLOCK, workers)
+        super().__init__(balanced_labels(traces, seeded(self._seed, _LABELS)), _BLOCK, workers)
         self._drawn: list[_Drawn] = []
         self._buffers: list[tuple[int, int, int]] = []
         for name, content in variables.items():
@@ -90,7 +91,7 @@ class FunctionCampaign(ReplayCampaign):
 
     def inputs(self, traces: range) -> dict[Place, NDArray[np.uint8]]:
         first = traces.start - traces.start % _BLOCK
-        rng, labels = self._rng(_INPUTS, first), self.labels[first : first + _BLOCK]
+        rng, labels = seeded(self._seed, _INPUTS, first), self.labels[first : first + _BLOCK]
         rows: dict[Place, NDArray[np.uint8]] = {}
         for drawn in self._drawn:
             words = drawn.content.draw(rng, labels)
@@ -99,15 +100,14 @@ class FunctionCampaign(ReplayCampaign):
 
     def unread_secrets(self) -> list[str]:
         """The secrets that change no sample. A test would pass them whatever the function does."""
-        rng, random_class = self._rng(_PROBES), np.ones(_PROBE_TRACES, np.uint8)
+        rng, random_class = seeded(self._seed, _PROBES), np.ones(_PROBE_TRACES, np.uint8)
 
         def draw(drawn: _Drawn) -> dict[Place, NDArray[np.uint8]]:
             return drawn.rows(drawn.content.draw(rng, random_class))
 
         inputs = {place: rows for drawn in self._drawn for place, rows in draw(drawn).items()}
         unread = [drawn for drawn in self._drawn if isinstance(drawn.content, Shares)]
-        for first in range(0, self.samples, _PROBE_SAMPLES):
-            window = range(first, min(first + _PROBE_SAMPLES, self.samples))
+        for window in pieces(range(self.samples), _PROBE_SAMPLES):
             trace = partial(self.replay.traces, self.reference, window=window)
             before = trace(inputs)
             unread = [each for each in unread if (trace(inputs | draw(each)) == before).all()]
@@ -161,6 +161,3 @@ class FunctionCampaign(ReplayCampaign):
             self._drawn.append(_Drawn(f"the variable {name}", content, [variable.address]))
         else:
             self._harness.machine.write(variable.address, content)
-
-    def _rng(self, *purpose: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=purpose))

@@ -33,13 +33,18 @@ def progress(total: int, unit: str = "traces") -> "tqdm[Any]":
 def in_order(work: Callable[[Item], Done], items: Sequence[Item], workers: int) -> Iterator[Done]:
     """Like Executor.map, but never more than `workers` results ahead of the reader."""
     with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Done]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        while pending:
+        yield from results((pool.submit(work, item) for item in items), workers)
+
+
+def results(futures: Iterable[Future[Done]], ahead: int) -> Iterator[Done]:
+    """Draws on `futures`, which submits its work lazily, only `ahead` places beyond the reader."""
+    pending: deque[Future[Done]] = deque()
+    for future in futures:
+        pending.append(future)
+        if len(pending) > ahead:
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def counted(batches: Iterable[Batch], samples: int, bar: "tqdm[Any]") -> Iterator[Batch]:

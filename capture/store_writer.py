@@ -78,7 +78,7 @@ def create_store(
     sites: SiteTable | None = None,
 ) -> None:
     """Make a store with no traces yet. It appears whole or not at all."""
-    _check_room(path.parent, labels.size, samples)
+    check_room(path.parent, labels.size, samples)
     with tempfile.TemporaryDirectory(prefix=".hushsign-", dir=path.parent) as scratch:
         draft = Path(scratch, "store")
         attributes = {"format_version": FORMAT_VERSION, "captured": 0, **metadata}
@@ -123,7 +123,7 @@ def fill_store(path: Path, tiles_from: Callable[[int], Iterable[Tile]]) -> None:
         try:
             for leftover in path.rglob(f"*{DRAFT_SUFFIX}"):
                 leftover.unlink()
-            _check_room(path, count - captured, samples)
+            check_room(path, count - captured, samples)
             # Ctrl-C reaches only the main thread, so the tile in hand is still committed.
             with ThreadPoolExecutor(1) as writer:
                 for tile in tiles_from(captured) if captured < count else ():
@@ -162,7 +162,7 @@ def _require_writable(folder: Path) -> None:
         raise PermissionError(errno.EACCES, "is a read-only folder", str(folder))
 
 
-def _check_room(folder: Path, traces: int, samples: int) -> None:
+def check_room(folder: Path, traces: int, samples: int) -> None:
     check_space(folder, 2 * traces * samples, f"{traces:,} traces of {samples:,} samples")
 
 

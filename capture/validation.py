@@ -19,6 +19,11 @@ def require_choice(what: str, value: object, choices: Collection[_T]) -> _T:
     raise InputError(f"unsupported {what} {value!r}: choose from {', '.join(map(str, choices))}")
 
 
+def require_options(given: Collection[str], known: Collection[str]) -> None:
+    if unknown := set(given) - set(known):
+        raise InputError(f"unknown option {min(unknown)!r}: choose from {', '.join(known)}")
+
+
 def require_path(what: str, value: object) -> Path:
     if not isinstance(value, str | PathLike):
         raise InputError(f"{what} must be a path, not {type(value).__name__}")

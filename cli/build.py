@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from hushsign.capture.chips import CPUS
-from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.cli import options
 from hushsign.cli.status import Exit, report
@@ -26,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Exit:
     from hushsign.capture.build import build_firmware, build_library
 
-    config = Config(
-        args.set, args.shares, args.profile, args.board, memory=args.memory, nonce=args.nonce
-    )
+    config = options.config_from(args)
     if args.out and os.path.lexists(args.out) and not args.out.is_dir():
         raise InputError(f"--out {args.out} is not a folder")
     if args.library:

@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, cast
 
-from hushsign.capture.config import CONTROLS, Config
+from hushsign.capture.config import CONTROLS, ENTROPY_PATHS, Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.limits import MAX_SEED, MAX_TRACES, MAX_WORKERS
 from hushsign.cli import options
@@ -40,7 +40,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--entropy",
-        choices=("registers", "callback"),
+        choices=ENTROPY_PATHS,
         help="how the library reaches the RNG (default: registers)",
     )
     group.add_argument(

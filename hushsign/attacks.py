@@ -25,12 +25,12 @@ from hushsign.capture.attacks.plan import PROFILING, Plan
 from hushsign.capture.attacks.routines import ROUTINES
 from hushsign.capture.attacks.sources import Source, open_source
 from hushsign.capture.attacks.stores import StoredSource, write_campaign
-from hushsign.capture.config import Config
+from hushsign.capture.config import Config, require_config
 from hushsign.capture.errors import InputError
 from hushsign.capture.parallel import progress
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.store_writer import require_free
-from hushsign.capture.validation import require_integer
+from hushsign.capture.validation import require_integer, require_options
 
 FORGED_MESSAGE = b"forged from power traces"
 NOISE = 2.0
@@ -121,14 +121,13 @@ def _record(plan: Plan, out: Path) -> None:
 
 
 def _plan(name: str | None, config: Config | None, options: AttackOptions) -> Plan:
-    if not isinstance(config, Config | None):
-        raise InputError(f"the firmware must be given as a hushsign.Config, not as {config!r}")
+    if config is not None:
+        require_config(config)
     if name is None:
         name = _STRONGEST[config.profile if config else "plain"]
     if name not in ROUTINES:
         raise InputError(f"unknown attack {name!r}: choose from {', '.join(ROUTINES)}")
-    if unknown := options.keys() - AttackOptions.__annotations__.keys():
-        raise TypeError(f"unknown option {min(unknown)!r}")
+    require_options(options, AttackOptions.__annotations__)
     config, defaults = config or Config(profile=ROUTINES[name].profiles[0]), _DEFAULTS[name]
     hardware = options.get("hardware", False)
     return Plan(

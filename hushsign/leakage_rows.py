@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from itertools import product
 
 from hushsign import shuffling
-from hushsign.capture.config import SETS, Config
+from hushsign.capture.config import SETS, Config, Entropy
 from hushsign.capture.errors import InputError
-from hushsign.capture.experiment import FIXED_VALUES, Entropy, Fixed
+from hushsign.capture.experiment import FIXED_VALUES, Fixed
 from hushsign.capture.operations.catalog import WHOLE, operation_names
 
 LEAK, NO_LEAK, WRONG_OPENING, LOWER_SNR = "leak", "no leak", "wrong opening", "lower SNR"

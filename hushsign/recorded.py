@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from hushsign.analysis.traces import Batch, Floats
 from hushsign.analysis.tvla.assess import assess
 from hushsign.analysis.tvla.report import Report
 from hushsign.analysis.window import check_window
+from hushsign.capture.batches import pieces
 from hushsign.capture.cluster import Cluster
 from hushsign.capture.errors import InputError
 from hushsign.capture.parallel import counted, in_order, progress, worker_count
@@ -44,8 +44,7 @@ class _StoredTraces:
 
     def power_sums(self, groups: NDArray[np.uint8], powers: int, window: range) -> Iterator[Floats]:
         """The tasks and their order are fixed, so the sums do not depend on who works."""
-        edges = range(window.start // CHUNK_SAMPLES * CHUNK_SAMPLES, window.stop, CHUNK_SAMPLES)
-        for columns in (range(*pair) for pair in pairwise([window.start, *edges[1:], window.stop])):
+        for columns in pieces(window, CHUNK_SAMPLES):
             summation = plan_summation(self._rows, columns, int(groups.max()) + 1, powers)
             height = _BATCHES_PER_TASK * self._rows.batch_height(len(columns))
             tasks = [(top, groups[top : top + height]) for top in range(0, groups.size, height)]

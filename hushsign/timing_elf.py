@@ -15,7 +15,7 @@ from hushsign.analysis.cycles.profile import CallTiming, FunctionCycles
 from hushsign.analysis.cycles.sample import Sample
 from hushsign.capture.emulator.harness import Result, load_harness, suggestion
 from hushsign.capture.emulator.machine import PC
-from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES, MAX_RNG_CYCLES
+from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
 from hushsign.capture.errors import EmulatorError, InputError
 from hushsign.capture.validation import require_integer
 
@@ -46,7 +46,6 @@ def bench_elf(
     after `max_cycles` is an error.
     """
     require_integer("the number of calls", repeat, 1, MAX_REPEAT)
-    require_integer("the RNG's cycles for a word", rng_cycles, 0, MAX_RNG_CYCLES)
     require_integer("the limit on a call's cycles", max_cycles, 1, MAX_PATIENCE)
     program = _Program(Path(elf), buffers or {}, rng_cycles, max_cycles)
     setup = list(setup)

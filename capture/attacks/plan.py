@@ -9,6 +9,7 @@ from numpy.random import Generator
 from scipy.linalg import toeplitz
 
 from hushsign.capture.attacks.routines import ROUTINES, Attempts, Routine
+from hushsign.capture.batches import seeded
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.keys import PublicKey
@@ -118,17 +119,10 @@ class Plan:
         return block[wanted], self.routine.encode(block, rng)[wanted]
 
     def rng(self, purpose: int, part: int, first: int = 0) -> Generator:
-        spawn_key = (purpose, part - PROFILING, first)
-        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=spawn_key))
+        return seeded(self.seed, purpose, part - PROFILING, first)
 
     def _key(self, part: int) -> LabKey:
         p = PARAMETERS[self.config.set]
         public_key, key = scheme(p).key_derive(self.rng(_KEY, part).bytes(32))
         packed = key[TR.stop :][: p.columns * packed_bytes(p.eta_bits)]
         return LabKey(PublicKey(p.set, public_key), key, p.eta - unpack(packed, p.eta_bits))
-
-
-def pieces(rows: range, size: int = BLOCK) -> list[range]:
-    """Cut `rows` at the multiples of `size`."""
-    firsts = range(rows.start - rows.start % size, rows.stop, size)
-    return [range(max(first, rows.start), min(first + size, rows.stop)) for first in firsts]

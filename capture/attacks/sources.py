@@ -8,8 +8,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from hushsign.capture.attacks.plan import NOISE, PROFILING, Plan, pieces
+from hushsign.capture.attacks.plan import BLOCK, NOISE, PROFILING, Plan
 from hushsign.capture.attacks.routines import Attempts
+from hushsign.capture.batches import pieces
 from hushsign.capture.build import build_fitting_firmware
 from hushsign.capture.campaign import INPUT, OUTPUT
 from hushsign.capture.device import Device
@@ -27,7 +28,7 @@ _SCOPE_TRACES = 32
 _FASTEST_SAMPLING = 4
 
 
-class Rows(NamedTuple):
+class Piece(NamedTuple):
     """Traces, and what is known about each."""
 
     traces: NDArray[np.int16]
@@ -38,7 +39,7 @@ class Source(Protocol):
     plan: Plan
     samples: int
 
-    def read(self, part: int, rows: range, samples: Values) -> Iterator[Rows]:
+    def read(self, part: int, rows: range, samples: Values) -> Iterator[Piece]:
         """Those samples, in rising order, of those traces."""
 
 
@@ -71,10 +72,10 @@ class EmulatedSource:
             self._references[part] = reference
         self.samples = len(self._references[PROFILING].samples)
 
-    def read(self, part: int, rows: range, samples: Values) -> Iterator[Rows]:
+    def read(self, part: int, rows: range, samples: Values) -> Iterator[Piece]:
         plan, window = self.plan, range(samples[0], samples[-1] + 1)
 
-        def compute(piece: range) -> Rows:
+        def compute(piece: range) -> Piece:
             attempts, inputs = plan.attempts(part, piece)
             first = ((part - PROFILING) << _PART_BITS) + piece.start
             traces = self._replay.traces(
@@ -88,9 +89,9 @@ class EmulatedSource:
                 outputs = self._replay.run({INPUT: inputs}, self._outputs, first).outputs[OUTPUT]
                 _check(plan, attempts, outputs)
                 data |= plan.routine.revealed(attempts, inputs, outputs)
-            return Rows(traces, data)
+            return Piece(traces, data)
 
-        return in_order(compute, pieces(rows), worker_count(None))
+        return in_order(compute, pieces(rows, BLOCK), worker_count(None))
 
 
 class ScopeSource:
@@ -107,7 +108,7 @@ class ScopeSource:
         self.samples = cycles * scope.samples_per_cycle
         self._recorder.adjust_gain(trial, range(self.samples))
 
-    def read(self, part: int, rows: range, samples: Values) -> Iterator[Rows]:
+    def read(self, part: int, rows: range, samples: Values) -> Iterator[Piece]:
         plan, window = self.plan, range(samples[0], samples[-1] + 1)
         for piece in pieces(rows, _SCOPE_TRACES):
             attempts, inputs = plan.attempts(part, piece)
@@ -117,7 +118,7 @@ class ScopeSource:
             data = plan.routine.public(attempts)
             if part == PROFILING:
                 data |= plan.routine.revealed(attempts, inputs, outputs)
-            yield Rows(np.stack([run.trace[samples - window.start] for run in runs]), data)
+            yield Piece(np.stack([run.trace[samples - window.start] for run in runs]), data)
 
 
 def _check(plan: Plan, attempts: Attempts, outputs: Bytes) -> None:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hushsign.capture.attacks.plan import BLOCK, PROFILING, Plan, pieces
-from hushsign.capture.attacks.sources import Rows, Source
+from hushsign.capture.attacks.plan import BLOCK, PROFILING, Plan
+from hushsign.capture.attacks.sources import Piece, Source
+from hushsign.capture.batches import pieces
 from hushsign.capture.config import Config
 from hushsign.capture.errors import InputError
 from hushsign.capture.operations.fields import Values
-from hushsign.capture.store import Tile, check_space, read_store
-from hushsign.capture.store_writer import add_array, create_store, fill_store
+from hushsign.capture.store import Tile, read_store
+from hushsign.capture.store_writer import add_array, check_room, create_store, fill_store
 from hushsign.capture.zarr_rows import zarr_rows
 
 
@@ -21,8 +22,7 @@ def write_campaign(path: Path, source: Source, on_traces: Callable[[int], object
     plan = source.plan
     parts = (PROFILING, *plan.columns)
     count = sum(len(plan.rows(part)) for part in parts)
-    what = f"{count:,} traces of {source.samples:,} samples"
-    check_space(path.absolute().parent, 2 * count * source.samples, what)
+    check_room(path.absolute().parent, count, source.samples)
     path.mkdir()
     metadata = {"plan": asdict(plan), "public_key": plan.target_key.public_key.raw.hex()}
     for part in parts:
@@ -79,13 +79,13 @@ class StoredSource:
         polynomials = next((part for part in plan.columns if part not in held), plan.polynomials)
         self.plan = replace(plan, traces=count, polynomials=polynomials)
 
-    def read(self, part: int, rows: range, samples: Values) -> Iterator[Rows]:
+    def read(self, part: int, rows: range, samples: Values) -> Iterator[Piece]:
         known = self._known[part]
-        for piece in pieces(rows):
+        for piece in pieces(rows, BLOCK):
             wanted = slice(piece.start, piece.stop)
             traces = self._traces[part][wanted, samples[0] : samples[-1] + 1]
             data = {name: array[wanted] for name, array in known.items()}
-            yield Rows(traces.take(samples - samples[0], axis=1), data)
+            yield Piece(traces.take(samples - samples[0], axis=1), data)
 
 
 def _open_known(plan: Plan, store: Path, part: int, count: int) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from tqdm import tqdm
 
-from hushsign.capture.config import Config
+from hushsign.capture.config import Config, require_config
 from hushsign.capture.errors import InputError
 from hushsign.capture.faults import selection
 from hushsign.capture.faults.cases import CASES, Library
@@ -47,9 +47,7 @@ def faults(
     `samples` faults are drawn from `seed`. With `skips`, every distinct instruction of the control
     logic and the checks is also skipped at its first and its last execution.
     """
-    config = config or Config()
-    if not isinstance(config, Config):
-        raise InputError(f"the firmware must be given as a hushsign.Config, not as {config!r}")
+    config = require_config(config or Config())
     require_integer("the number of sampled faults", samples, 0, MAX_SAMPLES)
     require_integer("the seed", seed, 0, MAX_SEED)
     if not (samples or skips):

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from hushsign.capture.chips import KIB
 from hushsign.capture.emulator.image import Image
+from hushsign.capture.emulator.machine import LR, PC, SP
 from hushsign.capture.errors import EmulatorError
 from hushsign.capture.faults import native
 from hushsign.capture.faults.native import Ending
 
-SP, LR, PC = 13, 14, 15
 WORD = 0xFFFF_FFFF
 REGISTER_NAMES = (*(f"r{number}" for number in range(13)), "sp", "lr")
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from hushsign.capture.batches import seeded
 from hushsign.capture.device import Device
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.hardware.board import HardwareBoard, connect, real_firmware
@@ -30,8 +31,7 @@ def unpinned_inputs(experiment: Experiment, trigger: Trigger | None, block: rang
     if trigger is None or trigger.design != "key":
         return inputs
     operation, config = experiment.operation, experiment.config
-    seed = np.random.SeedSequence(experiment.seed, spawn_key=(_RND_STREAM, block.start))
-    rng = np.random.default_rng(seed)
+    rng = seeded(experiment.seed, _RND_STREAM, block.start)
     values = fields.decode(operation.inputs, inputs, config.shares)
     values[_RND_FIELD] = operation.inputs[_RND_FIELD].draw(rng, len(block))
     return operation.encode(config, values, rng)

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import usb1
 
 from hushsign.capture.build import Firmware
-from hushsign.capture.config import BAUD, CLOCK_HZ, Config
+from hushsign.capture.config import BAUD, CLOCK_HZ, Config, require_config
 from hushsign.capture.device import Device
-from hushsign.capture.errors import HardwareError, InputError, library_errors
+from hushsign.capture.errors import HardwareError, library_errors
 from hushsign.capture.hardware.board import (
     HardwareBoard,
     needs_flashing,
@@ -43,11 +43,10 @@ class _Check(NamedTuple):
 
 def doctor(config: Config | None = None) -> Iterator[Finding]:
     """Check the set-up for `config`. Only another hushsign build is ever flashed over."""
-    if not isinstance(config, Config | None):
-        raise InputError(f"expected a Config, such as Config(board='stm32f3'), not {config!r}")
+    config = require_config(config or Config())
     passed: set[str] = set()
     with ExitStack() as stack:
-        for check in _Examination(config or Config(), stack).checks():
+        for check in _Examination(config, stack).checks():
             if not passed.issuperset(check.needs):
                 yield Finding(check.name, "skipped")
                 continue

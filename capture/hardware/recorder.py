@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hushsign.capture.config import Entropy
 from hushsign.capture.device import Device
 from hushsign.capture.errors import HardwareError, InputError, LinkError, TargetError
 from hushsign.capture.hardware.board import HardwareBoard
@@ -47,7 +48,7 @@ class Recorder:
         device: Device[HardwareBoard],
         operation: str,
         is_correct: Callable[[bytes, bytes], bool] = lambda data, output: True,
-        entropy: Literal["registers", "callback"] = "registers",
+        entropy: Entropy = "registers",
     ) -> None:
         self.scope = device.board.instrument
         self._device, self._operation = device, operation

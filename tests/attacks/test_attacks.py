@@ -167,6 +167,7 @@ def test_templates_need_no_noise_and_refuse_too_much():
         ("cpa", {"config": Config(44, profile="plain")}, "run: hushsign attack template --set 44"),
         ("template", {"config": Config(profile="plain", memory="small")}, "needs fast memory"),
         ("template", {"config": "plain"}, "hushsign.Config"),
+        ("template", {"trace": 64}, "unknown option 'trace': choose from traces"),
         ("template", {"traces": 64.0}, "must be an integer"),
         ("template", {"seed": -1}, "seed"),
         ("cpa", {"traces": 1}, "trace count"),
