@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hushsign.analysis.cycles.steps import STEP_OF
-from hushsign.analysis.trace import Phase, Trace
+from hushsign.analysis.single_trace import Phase, Trace
 from hushsign.capture.campaign import EmulatedCampaign
 from hushsign.capture.config import Config
 from hushsign.capture.experiment import Experiment

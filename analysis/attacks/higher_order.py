@@ -15,9 +15,7 @@ from typing import Self
 
 import numpy as np
 
-from hushsign.analysis.attacks.data import Array, Batch, N, Scheme, weight
-from hushsign.analysis.attacks.points import find_points
-from hushsign.analysis.attacks.ring import (
+from hushsign.analysis.attacks.byte_words import (
     BYTES,
     WORD,
     RingMeans,
@@ -27,6 +25,8 @@ from hushsign.analysis.attacks.ring import (
     run_places,
     term_places,
 )
+from hushsign.analysis.attacks.data import Array, Batch, N, Scheme, weight
+from hushsign.analysis.attacks.points import find_points
 
 
 @dataclass(frozen=True)

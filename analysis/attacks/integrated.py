@@ -12,9 +12,7 @@ import itertools
 
 import numpy as np
 
-from hushsign.analysis.attacks.data import Array, Batch, N, Scheme, weight
-from hushsign.analysis.attacks.points import find_points
-from hushsign.analysis.attacks.ring import (
+from hushsign.analysis.attacks.byte_words import (
     BYTES,
     WORD,
     RingMeans,
@@ -24,6 +22,8 @@ from hushsign.analysis.attacks.ring import (
     run_places,
     term_places,
 )
+from hushsign.analysis.attacks.data import Array, Batch, N, Scheme, weight
+from hushsign.analysis.attacks.points import find_points
 
 _RING = 2 * N
 # Of a byte, and of its negation.

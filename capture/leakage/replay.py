@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from hushsign.capture.chips import CYCLE_COUNTER
 from hushsign.capture.emulator.records import Snapshot
 from hushsign.capture.errors import InputError
-from hushsign.capture.leakage import oracle
+from hushsign.capture.leakage import streams
+from hushsign.capture.leakage.cross_check import finish_on_board
 from hushsign.capture.leakage.job import Job, read_transcripts
 from hushsign.capture.leakage.native import constants as c
 from hushsign.capture.leakage.native import ffi
@@ -211,9 +212,9 @@ class Replay:
         ram = job.request({start: len(data) for start, data, rw in self.snapshot.memory if rw})
         job.run()
         image = self._program.image
-        stream = oracle.rng_stream(self._key, trace, job.fields.rng_words)
+        stream = streams.rng_stream(self._key, trace, job.fields.rng_words)
         stream = np.append(job.chosen_words[0], stream[job.chosen_words.size :])
-        board = oracle.finish_on_board(image, job.first_snapshot(), stream)
+        board = finish_on_board(image, job.first_snapshot(), stream)
         ignored = image.symbols.get(_CYCLE_COUNT)  # The replay counts no cycles.
         for start, data, _ in (memory for memory in board.memory if memory.writable):
             differing = start + np.flatnonzero(np.frombuffer(data, np.uint8) != ram[start][0])
@@ -229,7 +230,7 @@ class Replay:
     def _job(self, inputs: Inputs, first_trace: int) -> Job:
         if self._generator and 0 <= first_trace < 1 << 63:
             traces = max(map(len, inputs.values()), default=1)
-            states = oracle.generator_states(self._key, first_trace, traces, self._generator.size)
+            states = streams.generator_states(self._key, first_trace, traces, self._generator.size)
             inputs = dict([*inputs.items(), (_GENERATOR, states)])
         return Job(self._template, self.snapshot, self._program, inputs, first_trace)
 

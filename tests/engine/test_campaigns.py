@@ -15,7 +15,7 @@ from hushsign.capture.leakage import (
     PowerSums,
     ReplayError,
     native,
-    oracle,
+    streams,
     windows,
 )
 
@@ -170,7 +170,7 @@ def test_each_trace_has_its_own_chacha_stream(elf, replay, reference):
         return results.outputs["shares"].view(np.uint32)[:, WORDS:]
 
     first = (1 << 32) - 100
-    expected = [oracle.rng_stream(replay._key, first + trace, WORDS) for trace in range(TRACES)]
+    expected = [streams.rng_stream(replay._key, first + trace, WORDS) for trace in range(TRACES)]
     np.testing.assert_array_equal(masks(replay, first), expected)
     assert (masks(replay_of(elf, "share_and_open", seed=1), first) != expected).all()
 
@@ -200,7 +200,7 @@ def test_unpinned_traces_that_branch_apart_are_an_error(replay, reference):
 
 def test_the_board_check_passes_and_can_fail(replay, monkeypatch):
     replay.check_against_board(batch(4, 5), trace=4)
-    monkeypatch.setattr(oracle, "rng_stream", lambda key, trace, words: np.zeros(words, np.uint32))
+    monkeypatch.setattr(streams, "rng_stream", lambda key, trace, words: np.zeros(words, np.uint32))
     with pytest.raises(ReplayError, match="disagree"):
         replay.check_against_board(batch(4, 5), trace=4)
 

@@ -10,7 +10,7 @@ import hushsign
 from hushsign.analysis.cycles.steps import STEP_OF
 from hushsign.analysis.envelope import COLUMNS, envelope
 from hushsign.analysis.errors import AnalysisError
-from hushsign.analysis.trace import Phase, Trace
+from hushsign.analysis.single_trace import Phase, Trace
 from hushsign.capture.emulator.board import emulate
 from hushsign.capture.experiment import Experiment
 
