@@ -11,7 +11,6 @@ import hushsign
 from hushsign.analysis.cycles.measurement import STEPS, TOTALS
 from hushsign.analysis.cycles.plot import plot_cycles
 from hushsign.analysis.tvla.report import plot_reports
-from hushsign.files import output_file
 
 MESSAGE = Path("README.md")
 GADGET = "sec-and"
@@ -27,8 +26,7 @@ def sign_and_verify(out: Path) -> None:
     step(f"Sign {MESSAGE} on the emulated board")
     key = hushsign.keygen(65)
     signature = hushsign.sign(key, MESSAGE.read_bytes())
-    with output_file(out / "key.pem", overwrite=True, private=True) as stream:
-        stream.write(key.to_pem())
+    hushsign.save_private_key(key, out / "key.pem", overwrite=True)
     (out / "pub.pem").write_bytes(key.public_key.to_pem())
     (out / f"{MESSAGE.name}.sig").write_bytes(signature)
     print(f"{len(signature):,} bytes in {out / MESSAGE.name}.sig")

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hushsign.capture.campaign import INPUT
 from hushsign.capture.config import Config
 from hushsign.capture.emulator.board import emulate, snapshot_operation
 from hushsign.capture.leakage import LANES, PowerSums, Replay
@@ -17,7 +18,7 @@ def main() -> None:
     with emulate(Config(profile="masked"), seed=0) as device:
         replay = Replay(snapshot_operation(device, "keygen", bytes(SEED_BYTES)))
     seeds = np.random.default_rng(0).integers(0, 256, (LANES, SEED_BYTES), np.uint8)
-    one, batch, labels = {"target_input": seeds[:1]}, {"target_input": seeds}, np.arange(LANES) % 2
+    one, batch, labels = {INPUT: seeds[:1]}, {INPUT: seeds}, np.arange(LANES) % 2
     reference = replay.record(one)
     samples = len(reference.samples)
     print(f"{reference.instructions:,} instructions and {samples:,} samples per trace")
@@ -38,7 +39,7 @@ def main() -> None:
         del sums, work
     report("outputs only", LANES, partial(replay.run, batch, pinned_to=reference))
     report("recording", 1, partial(replay.record, one))
-    secrets = [("target_input", 0, SEED_BYTES)]
+    secrets = [(INPUT, 0, SEED_BYTES)]
     report("constant-time check", 1, partial(replay.check_constant_time, one, secrets))
 
 

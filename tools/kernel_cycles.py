@@ -11,11 +11,12 @@ from tabulate import tabulate
 
 from hushsign.capture.emulator.harness import Argument, Harness
 from hushsign.capture.parameters import PARAMETERS, N, Q
+from hushsign.capture.sources import SOURCE_ROOT
 from hushsign.capture.toolchain import run_make
 
-ROOT = Path(__file__).parents[1]
 CPUS = {"M4": "cortex-m4f", "M3": "cortex-m3"}
 SIGNATURES = 50
+# A hushsign_entropy that reads the registers of the STM32F4's RNG.
 STM32F4_RNG = struct.pack("<6I", 0, 0, 0x5006_0804, 0x5006_0808, 0x01, 0x66)
 WORK = {
     "hs_ntt_of": "one polynomial",
@@ -53,10 +54,12 @@ def build(cpu: str, parameter_set: int, multiplier: str) -> tuple[Harness, int]:
     out = Path("build", "kernels", f"{cpu}-{parameter_set}-{multiplier}")
     settings = {"CPU": cpu, "SET": parameter_set, "MULTIPLIER": multiplier, "PROFILE": "plain"}
     for goal in ("lib", str(out / "image.elf")):
-        run_make("tools/library_image.mk", goal, settings | {"OUT": out}, ROOT, "the library")
-    config = (ROOT / out / "include/hushsign_config.h").read_text()
+        run_make(
+            "tools/library_image.mk", goal, settings | {"OUT": out}, SOURCE_ROOT, "the library"
+        )
+    config = (SOURCE_ROOT / out / "include/hushsign_config.h").read_text()
     workspace_bytes = int(re.findall(r"WORKSPACE_BYTES (\d+)", config)[0])
-    return Harness(ROOT / out / "image.elf", seed=1), workspace_bytes
+    return Harness(SOURCE_ROOT / out / "image.elf", seed=1), workspace_bytes
 
 
 def kernel_cycles(cpu: str) -> dict[str, int | None]:

@@ -12,7 +12,9 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from hushsign.analysis.cycles.tables import text_table
-from hushsign.capture.parameters import PARAMETERS, N
+from hushsign.capture.parameters import PARAMETERS, packed_bytes
+from hushsign.capture.sources import SOURCE_ROOT
+from hushsign.capture.toolchain import run_make
 
 SIGNATURES = 20_000
 MODES = ("fips", "alt-z", "alt-r0", "alt")
@@ -40,7 +42,6 @@ THESIS = {
 }
 # Permutations for a column of y and for a challenge, as that table's first two columns imply.
 _THESIS_KECCAK = {44: (4, 6), 65: (5, 6), 87: (5, 12)}
-_ROOT = Path(__file__).resolve().parent.parent
 
 
 class Trials(NamedTuple):
@@ -55,13 +56,15 @@ class Trials(NamedTuple):
 def run_trials(parameter_set: int, nonce: str, signatures: int, *control: str) -> Trials:
     """Sign with the plain library on the host. The result is the same every time."""
     out, p = Path("build", "nonces", f"{parameter_set}-{nonce}"), PARAMETERS[parameter_set]
-    (_ROOT / out).mkdir(parents=True, exist_ok=True)
-    make = ["make", "-s", "-f", "tools/nonce_trials.mk", "trials", "CPU=host", "PROFILE=plain"]
-    make += [f"SET={parameter_set}", f"NONCE={nonce}", "MEMORY=fast", f"OUT={out}"]
-    with FileLock(_ROOT / out / "lock"):
-        subprocess.run(make, cwd=_ROOT, check=True)
-        output = subprocess.check_output([_ROOT / out / "trials", str(signatures), *control])
-    layout = np.dtype([("counts", np.uint32, 3), ("z", np.uint8, p.columns * N * p.z_bits // 8)])
+    (SOURCE_ROOT / out).mkdir(parents=True, exist_ok=True)
+    settings = {"CPU": "host", "PROFILE": "plain", "MEMORY": "fast", "OUT": out}
+    settings |= {"SET": parameter_set, "NONCE": nonce}
+    with FileLock(SOURCE_ROOT / out / "lock"):
+        run_make("tools/nonce_trials.mk", "trials", settings, SOURCE_ROOT, "the trials")
+        output = subprocess.check_output([SOURCE_ROOT / out / "trials", str(signatures), *control])
+    layout = np.dtype(
+        [("counts", np.uint32, 3), ("z", np.uint8, p.columns * packed_bytes(p.z_bits))]
+    )
     records: NDArray[Any] = np.frombuffer(output, layout)
     attempts, columns, permutations = records["counts"].mean(axis=0).tolist()
     return Trials(attempts, columns, permutations, records["z"])

@@ -149,15 +149,6 @@ def expected_attempts(parameters: Parameters) -> float:
     return 1 / (1 - sum(rejection.probability for rejection in rejections(parameters)))
 
 
-def expected_columns(parameters: Parameters, nonce: str) -> float:
-    """The mean number of columns of y that a signature samples."""
-    attempts = expected_attempts(parameters)
-    if not _recycles(nonce):
-        return attempts * parameters.columns
-    again = sum(odds * phases[Phase.COLUMN] for odds, phases in rejections(parameters, nonce))
-    return parameters.columns + attempts * again
-
-
 @dataclass(frozen=True)
 class Latency:
     """The mean cycles of each phase, and the probability and cycles of each rejection."""

@@ -15,6 +15,7 @@ from dilithium_py import ml_dsa
 from filelock import FileLock
 
 from hushsign.capture.emulator.harness import Harness
+from tools.kernel_cycles import STM32F4_RNG
 
 ROOT = Path(__file__).parents[2]
 Q = 8380417
@@ -102,8 +103,7 @@ class CortexM(Library):
     def __init__(self, cpu, parameter_set, shares, *build):
         super().__init__("image.elf", cpu, parameter_set, shares, *build)
         self.harness = Harness(self.program, seed=1)
-        stm32f4_rng = struct.pack("<6I", 0, 0, 0x5006_0804, 0x5006_0808, 0x01, 0x66)
-        self.entropy = self.harness.allocate(stm32f4_rng)
+        self.entropy = self.harness.allocate(STM32F4_RNG)
 
     def call(self, name, *arguments):
         """Also checks that the callee-saved registers survive, and keeps the call's profile."""

@@ -6,7 +6,7 @@ import pytest
 from core.library import ROOT
 from scipy import stats
 
-from hushsign.analysis.cycles.model import expected_attempts, expected_columns
+from hushsign.analysis.cycles.model import Phase, expected_attempts, rejections
 from hushsign.capture.parameters import PARAMETERS
 from tools.nonce_counts import MODES, THESIS, as_in_thesis, published, run_trials
 
@@ -54,7 +54,10 @@ def test_real_signatures_have_the_counts_of_the_thesis(trials):
 @pytest.mark.parametrize(("parameter_set", "nonce"), list(product(THESIS, MODES)))
 def test_the_latency_model_has_the_counts_of_the_thesis(parameter_set, nonce):
     p = PARAMETERS[parameter_set]
-    counts = as_in_thesis(parameter_set, expected_attempts(p), expected_columns(p, nonce))
+    attempts = expected_attempts(p)
+    again = sum(odds * phases[Phase.COLUMN] for odds, phases in rejections(p, nonce))
+    columns = attempts * p.columns if nonce == "fips" else p.columns + attempts * again
+    counts = as_in_thesis(parameter_set, attempts, columns)
     assert counts == pytest.approx(published(parameter_set, nonce), rel=0.03)
 
 

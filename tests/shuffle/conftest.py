@@ -1,11 +1,8 @@
-import struct
-
 import pytest
 
 from hushsign.capture.build import build_firmware
 from hushsign.capture.emulator.harness import Harness
-
-STM32_RNG = struct.pack("<6I", 0, 0, 0x5006_0804, 0x5006_0808, 0x01, 0x66)
+from tools.kernel_cycles import STM32F4_RNG
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +12,7 @@ def seeded():
     def load(config):
         harness = Harness(build_firmware(config).elf, seed=1)
         masks = harness.allocate(bytes(4096))
-        assert harness.call("hs_masks_seed", masks, harness.allocate(STM32_RNG)).value == 0
+        assert harness.call("hs_masks_seed", masks, harness.allocate(STM32F4_RNG)).value == 0
         return harness, masks
 
     return load
