@@ -30,7 +30,7 @@ from hushsign.capture.errors import InputError
 from hushsign.capture.parallel import progress
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.store_writer import require_free
-from hushsign.capture.validation import require_integer, require_options
+from hushsign.capture.validation import require_integer, require_options, require_path
 
 FORGED_MESSAGE = b"forged from power traces"
 NOISE = 2.0
@@ -90,13 +90,15 @@ def attack(
     the attack each challenge with its coefficients in reverse order.
     """
     if source is not None and not (isinstance(source, str) and source in ROUTINES):
-        stored = _open_stored(Path(source), bool(config or out), options)
+        stored = _open_stored(
+            require_path("an attack or its folder", source), bool(config or out), options
+        )
         _check_order(stored.plan, order)
         return _run(stored, order, wrong_challenges)
     plan = _plan(source, config, options)
     _check_order(plan, order)
     if out is not None:
-        _record(plan, Path(out))
+        _record(plan, out)
         return _run(StoredSource(Path(out)), order, wrong_challenges)
     with open_source(plan) as traces:
         return _run(traces, order, wrong_challenges)
@@ -109,10 +111,11 @@ def capture_attack(
     **options: Unpack[AttackOptions],
 ) -> None:
     """Record an attack's traces and public data in the new folder `out`, for `attack(out)`."""
-    _record(_plan(name, config, options), Path(out))
+    _record(_plan(name, config, options), out)
 
 
-def _record(plan: Plan, out: Path) -> None:
+def _record(plan: Plan, folder: str | PathLike[str]) -> None:
+    out = require_path("the campaign's folder", folder)
     require_free(out)
     total = plan.profiling_traces + plan.traces * len(plan.columns)
     with open_source(plan) as source, progress(total) as bar:

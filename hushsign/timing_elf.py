@@ -17,7 +17,7 @@ from hushsign.capture.emulator.harness import Result, load_harness, suggestion
 from hushsign.capture.emulator.machine import PC
 from hushsign.capture.emulator.rng import DEFAULT_RNG_CYCLES
 from hushsign.capture.errors import EmulatorError, InputError
-from hushsign.capture.validation import require_integer
+from hushsign.capture.validation import require_integer, require_path
 
 MAX_REPEAT = 1_000_000
 DEFAULT_PATIENCE, MAX_PATIENCE = 10**9, 10**12
@@ -47,7 +47,7 @@ def bench_elf(
     """
     require_integer("the number of calls", repeat, 1, MAX_REPEAT)
     require_integer("the limit on a call's cycles", max_cycles, 1, MAX_PATIENCE)
-    program = _Program(Path(elf), buffers or {}, rng_cycles, max_cycles)
+    program = _Program(require_path("the executable", elf), buffers or {}, rng_cycles, max_cycles)
     setup = list(setup)
     for planned in (*setup, call):
         program.check(planned)

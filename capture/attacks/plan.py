@@ -76,6 +76,10 @@ class Plan:
         )
         require_integer("the seed", self.seed, 0, MAX_SEED)
         check_noise(self.noise)
+        # A stored plan is JSON, which has no NumPy numbers.
+        for name in ("traces", "profiling_traces", "polynomials", "seed"):
+            object.__setattr__(self, name, int(getattr(self, name)))
+        object.__setattr__(self, "noise", float(self.noise))
 
     @cached_property
     def routine(self) -> Routine:

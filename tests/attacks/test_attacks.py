@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PublicKey
 import hushsign
 from hushsign import Config
 from hushsign.analysis.errors import AnalysisError
+from hushsign.capture.attacks.stores import StoredSource
 from hushsign.capture.errors import InputError
 from hushsign.cli.main import main
 
@@ -168,6 +169,8 @@ def test_templates_need_no_noise_and_refuse_too_much():
         ("template", {"config": Config(profile="plain", memory="small")}, "needs fast memory"),
         ("template", {"config": "plain"}, "hushsign.Config"),
         ("template", {"trace": 64}, "unknown option 'trace': choose from traces"),
+        (5, {}, "must be a path"),
+        ("template", {"out": 5}, "must be a path"),
         ("template", {"traces": 64.0}, "must be an integer"),
         ("template", {"seed": -1}, "seed"),
         ("cpa", {"traces": 1}, "trace count"),
@@ -185,3 +188,10 @@ def test_templates_need_no_noise_and_refuse_too_much():
 def test_bad_requests_name_their_cause(folder, source, arguments, cause):
     with pytest.raises(InputError, match=cause):
         hushsign.attack(source or folder, **arguments)
+
+
+def test_numpy_numbers_can_be_stored_with_a_campaign(tmp_path):
+    counts = {"traces": np.int64(3), "profiling_traces": np.int16(64), "polynomials": np.uint8(1)}
+    hushsign.capture_attack("cpa", tmp_path / "kept", noise=np.float32(0.5), **counts)
+    plan = StoredSource(tmp_path / "kept").plan
+    assert (plan.traces, plan.profiling_traces, plan.polynomials, plan.noise) == (3, 64, 1, 0.5)
