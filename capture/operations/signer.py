@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 from numpy.random import Generator
 
+from hushsign.capture.cache import cached, digest
 from hushsign.capture.config import Config
 from hushsign.capture.message import hash_public_key
 from hushsign.capture.operations.fields import Drawn, KeySecret, Octets, Public, Values
@@ -71,7 +73,7 @@ def sign(parameters: Parameters, nonce: str, drawn_shares: int, *, verifies: boo
     public_key, key = scheme(parameters).key_derive(_constant("seed", 32))
     public, secret = _key_fields(parameters, key)
     mu = _constant("mu", 64)
-    rnd = _rnd_with_one_rejection(Signer(parameters, key, nonce), mu)
+    rnd = _rnd_with_one_rejection(parameters, key, nonce, mu)
 
     def oracle(*values: Values) -> Sequence[Values]:
         public, secret, mu, rnd, *_ = values
@@ -144,11 +146,18 @@ def _y_with_one_rejection(
     return found[False] + found[True]
 
 
-def _rnd_with_one_rejection(signer: Signer, mu: bytes) -> bytes:
-    """The first attempt fails a z check, having run every gadget, and the second is accepted."""
+def _rnd_with_one_rejection(parameters: Parameters, key: bytes, nonce: str, mu: bytes) -> bytes:
+    """The first attempt fails a z check, having run every gadget, and the second is accepted.
 
-    def suits(rnd: bytes) -> bool:
-        attempts = signer.attempts(mu, rnd)
-        return next(attempts).openings[-1].reason == Reason.Z_VERDICT and next(attempts).accepted
+    The search takes seconds, and the lab's key is no secret, so the result is cached.
+    """
 
-    return next(filter(suits, (_constant(f"rnd {n}", 32) for n in itertools.count())))
+    def search(folder: Path) -> None:
+        signer = Signer(parameters, key, nonce)
+        for rnd in (_constant(f"rnd {n}", 32) for n in itertools.count()):
+            attempts = signer.attempts(mu, rnd)
+            if next(attempts).openings[-1].reason == Reason.Z_VERDICT and next(attempts).accepted:
+                (folder / "rnd").write_bytes(rnd)
+                return
+
+    return (cached("lab-inputs", digest([key, nonce, mu]), search) / "rnd").read_bytes()
