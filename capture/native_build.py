@@ -6,8 +6,7 @@ from pathlib import Path
 from hushsign.capture.cache import cached, digest
 from hushsign.capture.toolchain import HOST_COMPILER, compiler_macros, run_tool
 
-# Warnings are the linter's business: a newer compiler's must not stop a user.
-_FLAGS = ("-std=c11", "-O2", "-fPIC", "-shared")
+_FLAGS = ("-std=c11", "-O2", "-fPIC", "-shared", "-Wall", "-Wextra", "-Werror")
 
 
 def build_native(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
