@@ -3,8 +3,9 @@
 import logging
 import shutil
 import struct
+import time
 import warnings
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -19,6 +20,8 @@ UPLOAD_CHUNK_BYTES = MAX_PAYLOAD_BYTES - _OFFSET.size
 # With its acknowledgement, a reply of this size fits the scope's 200-byte receive buffer.
 DOWNLOAD_CHUNK_BYTES = 128
 REPLY_TIMEOUT_MS = 1000
+# Ample for the scope's receive buffer and for a reply that is still under way.
+_DRAIN_READS, _QUIET_SECONDS = 16, 0.05
 
 _line_errors = library_errors("the serial line failed")
 
@@ -45,15 +48,34 @@ def import_chipwhisperer() -> ModuleType:
     return module
 
 
+def drain(usart: Any, pause: float = 0) -> None:
+    """Drop what the target has sent, looking again after each `pause`.
+
+    This stands in for the library's loops, which never end if the target never stops sending.
+    """
+    for _ in range(_DRAIN_READS):
+        time.sleep(pause)
+        if not (waiting := usart.inWaiting()):
+            return
+        usart.read(waiting, REPLY_TIMEOUT_MS)
+
+
+def _reset_comms(serial: Any) -> None:
+    serial.write(bytes(2))  # ends a frame that the target has half read
+    drain(serial.ser.cwlite_usart, _QUIET_SECONDS)
+
+
 class Link:
     """A serial line to the target through `scope`, real or emulated."""
 
     @_line_errors
     def __init__(self, scope: Any) -> None:
         chipwhisperer = import_chipwhisperer()
-        self.serial = chipwhisperer.target(
-            scope, chipwhisperer.targets.SimpleSerial2, flush_on_err=False
-        )
+        # The library enlarges its reads for this very class, and would not for a subclass.
+        self.serial = chipwhisperer.targets.SimpleSerial2()
+        self.serial.reset_comms = partial(_reset_comms, self.serial)
+        self.serial.flush = lambda: None  # connecting calls this after reset_comms
+        chipwhisperer.target(scope, lambda: self.serial, flush_on_err=False)
         self._awaiting_reply = False
 
     def command(

@@ -1,6 +1,7 @@
 """Writes an image through a chip's ROM bootloader, with chipwhisperer's programmers."""
 
 from contextlib import redirect_stdout
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from hushsign.capture.build import Firmware
 from hushsign.capture.errors import HardwareError, library_errors
 from hushsign.capture.hardware.scope import Scope
-from hushsign.capture.protocol import import_chipwhisperer
+from hushsign.capture.protocol import drain, import_chipwhisperer
 
 # What the bootloader's Get ID command answers.
 _STM32_IDS = {"stm32f2": 0x411, "stm32f4": 0x413, "stm32f3": 0x422, "stm32l4": 0x435}
@@ -41,6 +42,8 @@ def _program_stm32(driver: Any, board: str, image: Any) -> None:
     programmer = import_chipwhisperer().programmers.STM32FProgrammer()
     programmer.scope = driver
     programmer.open()
+    usart = programmer.stm32prog().sp
+    usart.flush = partial(drain, usart)  # without BOOT0, the old firmware runs and may be sending
     try:
         programmer.find()
         chip_id = programmer.stm32prog().cmdGetID()

@@ -5,6 +5,7 @@ import zlib
 from functools import cache
 
 import numpy as np
+import pytest
 from hardware import bootloaders
 
 from hushsign.capture.build import Firmware
@@ -17,6 +18,7 @@ from hushsign.capture.leakage import Replay
 
 _NAME = re.compile(rb"(hardened|masked|leveled|plain) (\S+) ([0-9a-f]{16})\0")
 _SAM4S_ERASE_SECONDS = 0.22
+_MOST_CHATTER = 2000
 
 
 @cache
@@ -29,7 +31,10 @@ def flash_content(firmware):
 
 
 class Chip:
-    """With `leaks`, its power comes from the leakage engine. Otherwise it follows the input."""
+    """With `leaks`, its power comes from the leakage engine. Otherwise it follows the input.
+
+    Any firmware but hushsign's prints `chatter` without pause.
+    """
 
     def __init__(self, board):
         self.board, self.flash_start = board, BOARDS[board].flash.start
@@ -37,6 +42,7 @@ class Chip:
         self.boots_from_flash = self.leaks = self.hung = False
         self.erasures = self.boots = self.triggers = self.trigger_cycles = 0
         self.line, self.sent = (0, "none"), bytearray()
+        self.chatter, self._chattered, self.boot0_wired = b"", 0, True
         self.emulated = self._loaded = self._rom = self._replay = None
         self._in_reset, self._pdic_rose, self.reset_seconds = None, None, 0
 
@@ -75,7 +81,7 @@ class Chip:
         self.hung, self._unread = False, b""
         if self.board == "sam4s" and not self.boots_from_flash:
             self._enter_rom(bootloaders.SamBa(self, self.sent.extend).run(), "none")
-        elif self.board != "sam4s" and self._pdic_rose is not None:
+        elif self.board != "sam4s" and self._pdic_rose is not None and self.boot0_wired:
             self._enter_rom(bootloaders.stm32(self, self.sent.extend), "even")
         else:
             self.emulated = self._loaded = self._loaded or self._load()
@@ -96,6 +102,15 @@ class Chip:
         emulated.machine.write(self.flash_start, bytes(self.flash))
         self._replay = None
         return emulated
+
+    def poll(self):
+        """The bytes that wait for the host."""
+        if self.chatter and not (self.sent or self.emulated or self._rom or self._in_reset):
+            self.sent += self.chatter
+            self._chattered += 1
+            if self._chattered > _MOST_CHATTER:
+                pytest.fail("the host waits for a silence that never comes")
+        return self.sent
 
     def receive(self, data, *, measured):
         if self._rom and self.line == self._rom_line:

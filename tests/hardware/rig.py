@@ -123,7 +123,7 @@ class Rig:
 
     def controlRead(self, kind, request, value, index, length, timeout):  # noqa: N802
         self._require_plugged()
-        sent = self.chip.sent
+        sent = self.chip.poll()
         if request == _SERIAL_DATA:
             data, sent[:length] = sent[:length], b""
             return data

@@ -56,6 +56,23 @@ def test_foreign_firmware_is_never_erased_unasked(attach, run, board, line):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.parametrize("board", ["stm32f4", "sam4s"])
+def test_firmware_that_never_stops_sending_is_refused_and_can_be_replaced(attach, run, board):
+    rig = attach(Config(board=board), blank=True)
+    rig.chip.chatter, rig.chip.boots_from_flash = b"tick\r\n" * 33, True
+    status, _, err = run(f"keygen --out k --pub p --hardware --board {board}")
+    assert (status, err.count("\n"), rig.chip.erasures) == (2, 1, 0)
+    assert "does not answer as hushsign's firmware" in err
+    assert run(f"flash --hardware --board {board}").status == 0
+
+
+def test_flashing_gives_up_if_such_firmware_starts_in_place_of_the_bootloader(attach):
+    rig = attach(Config(), blank=True)
+    rig.chip.chatter, rig.chip.boot0_wired = b"tick\r\n", False
+    with pytest.raises(HardwareError, match="BOOT0"):
+        flash(Config())
+
+
 def test_another_hushsign_build_is_replaced_once(attach):
     rig = attach(Config())
     for _ in range(2):
