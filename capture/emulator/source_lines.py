@@ -20,7 +20,7 @@ class SourceLines:
     def at(self, address: int) -> tuple[str, int] | None:
         """Return the file and line that `address` was compiled from."""
         # The table of ranges is a hint: Clang writes none by default.
-        likely = self._ranges.cu_offset_at_addr(address) if self._ranges else None
+        likely: Any = self._ranges.cu_offset_at_addr(address) if self._ranges else None
         for offset in chain([likely] if likely in self._units else [], self._units):
             if offset not in self._rows:
                 program = self._dwarf.line_program_for_CU(self._units[offset])
