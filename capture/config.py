@@ -1,13 +1,13 @@
 """What to build."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 from hushsign.capture.chips import BOARDS, Chip
 from hushsign.capture.errors import InputError
 from hushsign.capture.parameters import PARAMETERS, Sizes
-from hushsign.capture.validation import require_choice
+from hushsign.capture.validation import quoted, require_choice, require_options
 
 CLOCK_HZ = 7_372_800
 BAUD = 230_400
@@ -99,5 +99,13 @@ class Config:
 
 def require_config(config: object) -> Config:
     if not isinstance(config, Config):
-        raise InputError(f"the firmware must be a hushsign.Config, not {config!r}")
+        raise InputError(f"the firmware must be a hushsign.Config, not {quoted(config)}")
     return config
+
+
+def require_lab_options(given: Collection[str], known: Collection[str]) -> None:
+    """The signing functions take the firmware as keywords, and the lab's take it as a Config."""
+    for name in (field.name for field in fields(Config)):
+        if name in given:
+            raise InputError(f"`{name}` chooses the firmware: pass config=Config({name}=...)")
+    require_options(given, known)

@@ -11,6 +11,7 @@ from hushsign.capture import shares
 from hushsign.capture.build import Firmware
 from hushsign.capture.config import ENTROPY_PATHS, Entropy
 from hushsign.capture.errors import InputError, LinkError, Status, TargetError
+from hushsign.capture.keys import PrivateKey, PublicKey
 from hushsign.capture.message import (
     MU_BYTES,
     Message,
@@ -22,6 +23,7 @@ from hushsign.capture.message import (
 from hushsign.capture.parameters import SEED_BYTES, TR
 from hushsign.capture.protocol import MAX_PAYLOAD_BYTES, Link
 from hushsign.capture.validation import require_bytes, require_choice
+from hushsign.errors import HushsignError
 
 # A longer message is hashed on the host: the line carries only about 23 kB a second.
 MAX_STREAMED_BYTES = 4096
@@ -134,8 +136,16 @@ class Device(Generic[BoardT]):
         self._tr = hash_public_key(output[:public_bytes])
         return KeyPair(output[:public_bytes], shares.join_key(self.config, output[public_bytes:]))
 
-    def load_key(self, private_key: bytes) -> None:
-        """Split a FIPS 204 private key into fresh shares and send those to the target."""
+    def load_key(self, private_key: PrivateKey | bytes) -> None:
+        """Send the target fresh shares of a FIPS 204 private key, or of the seed of one."""
+        if isinstance(private_key, PrivateKey):
+            self._require_set(private_key)
+            if private_key.expanded is None:
+                if self.keygen(private_key.seed).public_key != private_key.public_key.raw:
+                    self._tr = None
+                    raise HushsignError("the target derived a wrong key from the seed")
+                return
+            private_key = private_key.expanded
         what, length = f"a private key of ML-DSA-{self.config.set}", self.config.sizes.private_key
         private_key = require_bytes(what, private_key, length)
         self._tr = None
@@ -171,7 +181,7 @@ class Device(Generic[BoardT]):
 
     def verify(
         self,
-        public_key: bytes,
+        public_key: PublicKey | bytes,
         message: Message,
         signature: bytes,
         context: bytes = b"",
@@ -183,7 +193,7 @@ class Device(Generic[BoardT]):
         self._send_message(message, context, prehash, hash_public_key(public_key), public_key)
         return self._verify(public_key, signature)
 
-    def verify_mu(self, public_key: bytes, mu: bytes, signature: bytes) -> bool:
+    def verify_mu(self, public_key: PublicKey | bytes, mu: bytes, signature: bytes) -> bool:
         """Tell whether the target accepts `signature` for a message representative."""
         public_key = self._require_public_key(public_key)
         self._send_mu(mu)
@@ -285,6 +295,13 @@ class Device(Generic[BoardT]):
     def _split_seed(self, what: str, seed: bytes) -> bytes:
         return shares.split(require_bytes(what, seed, SEED_BYTES), self.config.shares)
 
-    def _require_public_key(self, public_key: bytes) -> bytes:
+    def _require_set(self, key: PrivateKey | PublicKey) -> None:
+        if key.set != self.config.set:
+            raise InputError(f"the key is for ML-DSA-{key.set}, and the board runs {self.config}")
+
+    def _require_public_key(self, public_key: PublicKey | bytes) -> bytes:
+        if isinstance(public_key, PublicKey):
+            self._require_set(public_key)
+            return public_key.raw
         what = f"a public key of ML-DSA-{self.config.set}"
         return require_bytes(what, public_key, self.config.sizes.public_key)

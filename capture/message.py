@@ -49,6 +49,8 @@ def read_blocks(message: Message) -> Iterator[bytes]:
         )
     if getattr(message, "closed", False):
         raise InputError("the message's file is closed")
+    if isinstance(message, io.BufferedWriter):
+        raise InputError("the message's file is open for writing, not with 'rb'")
     read = message.read
     return iter(lambda: require_bytes("what the message's file gives", read(_BLOCK_BYTES)), b"")
 

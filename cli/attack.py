@@ -76,8 +76,8 @@ def _config(args: argparse.Namespace) -> Config | None:
     """None if the user chose no firmware, which is what a folder needs."""
     from hushsign.capture.attacks.routines import ROUTINES
 
-    if args.profile:
-        return options.config_from(args)
-    args.profile = ROUTINES[args.source].profiles[0] if args.source in ROUTINES else "plain"
-    config = options.config_from(args)
-    return None if config == Config(profile=args.profile) else config
+    if not options.chosen_firmware(args):
+        return None
+    if not args.profile:
+        args.profile = ROUTINES[args.source].profiles[0] if args.source in ROUTINES else "plain"
+    return options.config_from(args)

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, metavar="DIR", help="copy the files into this folder")
     options.add_force_option(parser)
-    options.add_common_options(parser)
+    options.add_common_options(parser, hardware=False)
 
 
 def run(args: argparse.Namespace) -> Exit:
@@ -29,6 +29,8 @@ def run(args: argparse.Namespace) -> Exit:
     if args.out and os.path.lexists(args.out) and not args.out.is_dir():
         raise InputError(f"--out {args.out} is not a folder")
     if args.library:
+        if "--board" in options.chosen_firmware(args):
+            raise InputError("a library is for a processor, not a --board; see --memory for RAM")
         archive, *headers = _deliver(build_library(config, args.library), args)
         include = headers[0].parent
         report(args, f"{archive}\n{include}", {"library": archive, "include": include})

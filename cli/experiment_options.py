@@ -100,8 +100,8 @@ def add_workers_option(parser: "argparse._ActionsContainer") -> None:
     )
 
 
-def experiment_from(args: argparse.Namespace) -> tuple[Config, "CaptureOptions"]:
-    """The firmware, and the options that the user gave."""
+def experiment_from(args: argparse.Namespace) -> tuple[Config | None, "CaptureOptions"]:
+    """The firmware, if the user chose one, and the options that they gave."""
     from hushsign.campaign_setup import CaptureOptions
 
     values = {name: getattr(args, name) for name in CaptureOptions.__annotations__}
@@ -111,12 +111,15 @@ def experiment_from(args: argparse.Namespace) -> tuple[Config, "CaptureOptions"]
         if args.fixed:
             raise InputError(f"--control {_RANDOM_CONTROL} has no fixed class: leave out --fixed")
         given["fixed"], control = "random", None
-    return options.config_from(args, control), cast(CaptureOptions, given)
+    chosen = args.control or options.chosen_firmware(args)
+    return options.config_from(args, control) if chosen else None, cast(CaptureOptions, given)
 
 
 def _window(text: str) -> range:
     try:
         first, stop = map(int, text.split(":"))
     except ValueError:
-        raise argparse.ArgumentTypeError(f"expected FIRST:STOP, not {text!r}") from None
+        raise argparse.ArgumentTypeError(
+            f"expected two sample numbers as A:B, not {text!r}"
+        ) from None
     return range(first, stop)

@@ -6,7 +6,6 @@ that passes every check, under a full-entropy rnd (or zero, when deterministic).
 
 import argparse
 
-from hushsign.capture.errors import InputError
 from hushsign.cli import options
 from hushsign.cli.experiment_options import add_workers_option
 from hushsign.cli.status import Exit, report
@@ -34,14 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, default=0, help="picks the sampled faults (default: 0)")
     add_workers_option(parser)
-    options.add_common_options(parser)
+    options.add_common_options(parser, hardware=False)
 
 
 def run(args: argparse.Namespace) -> Exit:
     from hushsign.capture.faults.campaign import faults, select_cases
 
-    if args.hardware:
-        raise InputError("faults are injected in the emulator only: drop --hardware")
     cases = select_cases(args.cases or "*")
     if args.list:
         report(args, "\n".join(cases), {"cases": cases})

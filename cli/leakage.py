@@ -9,6 +9,7 @@ from hushsign.capture.limits import MAX_SEED, MAX_TRACES
 from hushsign.cli import options
 from hushsign.cli.experiment_options import add_workers_option
 from hushsign.cli.status import Exit, report
+from hushsign.errors import HushsignError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,4 +66,9 @@ def run(args: argparse.Namespace) -> Exit:
             save_results(args.out, {row.name: result} if args.merge else results, merge=args.merge)
     right = sum(map(as_expected, results.values()))
     report(args, f"{right} of {len(results)} rows as expected", results)
-    return Exit.OK if right == len(results) else Exit.FINDING
+    errors = [result["detail"] for result in results.values() if result["outcome"] == "error"]
+    if right + len(errors) < len(results):
+        return Exit.FINDING
+    if errors:
+        raise HushsignError(f"a row has no outcome: {errors[0]}")
+    return Exit.OK

@@ -85,7 +85,7 @@ def _cause(error: Exception) -> str:
 
 
 def _report(*parts: str) -> None:
-    line = " ".join("; ".join(parts).splitlines())
+    line = " ".join("; ".join(parts).replace("?;", "?").splitlines())
     with suppress(OSError):  # or the exit status would become 1
         print(f"hushsign: {line.strip()}", file=sys.stderr)
 

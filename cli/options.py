@@ -17,28 +17,46 @@ if TYPE_CHECKING:
 _DEFAULT = Config()
 
 
+class _Chosen(argparse.Action):
+    """Stores a firmware option, and notes for `chosen_firmware` that the user gave it."""
+
+    def __call__(
+        self, _: object, args: argparse.Namespace, value: object, option: str | None = None
+    ) -> None:
+        setattr(args, self.dest, value)
+        args.chosen = [*chosen_firmware(args), option]
+
+
+def chosen_firmware(args: argparse.Namespace) -> list[str]:
+    """The firmware options on the command line, including any that repeat a default."""
+    return getattr(args, "chosen", [])
+
+
 def add_common_options(
     parser: argparse.ArgumentParser,
     *,
     set_from_key: bool = False,
     profile_from_attack: bool = False,
     share_list: bool = False,
+    hardware: bool = True,
 ) -> None:
     """Add --set, --shares, --profile, --board, --memory, --nonce, --hardware and --json.
 
     With `set_from_key`, --set defaults to None, as does --profile with `profile_from_attack`.
-    With `share_list`, --shares gives a list.
+    With `share_list`, --shares gives a list. Without `hardware`, there is no --hardware.
     """
     group = parser.add_argument_group("common options")
     group.add_argument(
         "--set",
-        type=int,
+        action=_Chosen,
+        type=lambda text: int(text) if text.isdecimal() else text,  # a refusal lists the sets
         choices=SETS,
         default=None if set_from_key else _DEFAULT.set,
         help=f"ML-DSA parameter set (default: {'from the key' if set_from_key else _DEFAULT.set})",
     )
     group.add_argument(
         "--shares",
+        action=_Chosen,
         type=_share_counts if share_list else _share_count,
         default=str(_DEFAULT.shares),
         metavar="D,D,..." if share_list else "D",
@@ -46,30 +64,40 @@ def add_common_options(
     )
     group.add_argument(
         "--profile",
+        action=_Chosen,
         choices=PROFILES,
         default=None if profile_from_attack else _DEFAULT.profile,
         help="protection profile (default: "
         + ("the first that the attack is for)" if profile_from_attack else "%(default)s)"),
     )
     group.add_argument(
-        "--board", choices=BOARDS, default=_DEFAULT.board, help="target (default: %(default)s)"
+        "--board",
+        action=_Chosen,
+        choices=BOARDS,
+        default=_DEFAULT.board,
+        help="target (default: %(default)s)",
     )
     group.add_argument(
         "--memory",
+        action=_Chosen,
         choices=MEMORY_CHOICES,
         default=_DEFAULT.memory,
         help="memory strategy (default: %(default)s, the fastest that fits the board)",
     )
     group.add_argument(
         "--nonce",
+        action=_Chosen,
         choices=NONCES,
         default=_DEFAULT.nonce,
         help="how y is made (default: %(default)s); other modes give signatures that verify but "
         "are not FIPS 204's bytes",
     )
-    group.add_argument(
-        "--hardware", action="store_true", help="use a real ChipWhisperer, not the emulated board"
-    )
+    if hardware:
+        group.add_argument(
+            "--hardware",
+            action="store_true",
+            help="use a real ChipWhisperer, not the emulated board",
+        )
     add_json_option(group)
 
 

@@ -31,7 +31,7 @@ from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.limits import MAX_TRACES
 from hushsign.capture.operations.catalog import operation_names
-from hushsign.capture.parallel import progress
+from hushsign.capture.parallel import progress, worker_count
 from hushsign.capture.rows import Rows
 from hushsign.capture.store import Recording
 from hushsign.capture.trace_files import open_recording
@@ -65,11 +65,13 @@ def tvla(
     `keygen` for what they open. An array has a row for each trace, and `labels` gives its class.
     For a file, `labels` names another file or an array in it, and `dataset` the array of traces.
     """
+    if isinstance(config, np.ndarray | list):
+        raise InputError("give all the traces as one array, and the class of each in `labels=`")
     check_order(order, multivariate)
     test = _Test(order=order, multivariate=multivariate)
     if isinstance(source, np.ndarray):
-        _check_recorded("the array", config, {**options, "dataset": dataset})
-        return _test_array(source, labels, window, test)
+        _check_recorded("the array", config, {**options, "dataset": dataset}, "traces", "workers")
+        return _test_array(source, labels, window, test, options)
     if not isinstance(source, str | PathLike):
         raise InputError(f"expected an operation, a path or an array, not {type(source).__name__}")
     if not isinstance(labels, str | Path | None):
@@ -111,11 +113,12 @@ def _test_measured(
     experiment: Experiment, window: range | None, test: _Test, options: CaptureOptions
 ) -> Report:
     """The traces may have taken hours, so they outlive a failure."""
+    workers = worker_count(options.get("workers"))
     store = Path(tempfile.mkdtemp(prefix="hushsign-"), "traces.zarr")
     try:
         check_samples = partial(check_size, experiment.labels, **test)
         capture_experiment(experiment, store, window, {}, options, check_samples)
-        report = tvla(store, **test)
+        report = tvla(store, workers=workers, **test)
     except BaseException as error:
         if store.exists():
             error.add_note(f"the traces so far are kept in {store}")
@@ -127,7 +130,11 @@ def _test_measured(
 
 
 def _test_array(
-    array: NDArray[Any], labels: ArrayLike | Path | None, window: range | None, test: _Test
+    array: NDArray[Any],
+    labels: ArrayLike | Path | None,
+    window: range | None,
+    test: _Test,
+    options: CaptureOptions,
 ) -> Report:
     """By the way of a file, so that the same labels pass and the same blank rows do not."""
     if labels is None or isinstance(labels, str | Path):
@@ -139,8 +146,8 @@ def _test_array(
         Recording(rows, classes, {}, ()),
         Path("traces"),
         window=window,
-        first=None,
-        workers=None,
+        first=options.get("traces"),
+        workers=options.get("workers"),
         cluster=None,
         **test,
     )
@@ -159,8 +166,6 @@ def _test_recorded(
         known = ", ".join(operation_names(Config()))
         raise InputError(f"{path} is neither a file nor an operation; the operations are {known}")
     _check_recorded(path, config, options, "traces", "workers", "scheduler")
-    if "traces" in options:
-        require_integer("the trace count", options["traces"], 1, MAX_TRACES)
     with (
         open_recording(path, labels, dataset) as recording,
         open_cluster(options.get("scheduler")) as cluster,
@@ -183,9 +188,12 @@ def _test_recorded(
 
 
 def _check_recorded(
-    source: Path | str, config: Config | None, options: Mapping[str, object], *allowed: str
+    source: Path | str, config: Config | None, options: Mapping[str, Any], *allowed: str
 ) -> None:
-    if ignored := [name for name, value in options.items() if value and name not in allowed]:
-        raise InputError(f"{source} is already recorded, so `{ignored[0]}` cannot apply")
-    if config not in (None, Config()):
-        raise InputError(f"{source} is already recorded, so no firmware option can apply")
+    if config is not None:
+        raise InputError(f"{source} is already recorded, so no firmware option or control applies")
+    for name, value in options.items():
+        if value is not None and value is not False and name not in allowed:
+            raise InputError(f"{source} is already recorded, so `{name}` cannot apply")
+    if "traces" in options:
+        require_integer("the trace count", options["traces"], 1, MAX_TRACES)

@@ -25,12 +25,12 @@ from hushsign.capture.attacks.plan import PROFILING, Plan
 from hushsign.capture.attacks.routines import ROUTINES
 from hushsign.capture.attacks.sources import Source, open_source
 from hushsign.capture.attacks.stores import StoredSource, write_campaign
-from hushsign.capture.config import Config, require_config
+from hushsign.capture.config import Config, require_config, require_lab_options
 from hushsign.capture.errors import InputError
 from hushsign.capture.parallel import progress
 from hushsign.capture.parameters import PARAMETERS
 from hushsign.capture.store_writer import require_free
-from hushsign.capture.validation import require_integer, require_options, require_path
+from hushsign.capture.validation import require_integer, require_path
 
 FORGED_MESSAGE = b"forged from power traces"
 NOISE = 2.0
@@ -130,7 +130,7 @@ def _plan(name: str | None, config: Config | None, options: AttackOptions) -> Pl
         name = _STRONGEST[config.profile if config else "plain"]
     if name not in ROUTINES:
         raise InputError(f"unknown attack {name!r}: choose from {', '.join(ROUTINES)}")
-    require_options(options, AttackOptions.__annotations__)
+    require_lab_options(options, AttackOptions.__annotations__)
     config, defaults = config or Config(profile=ROUTINES[name].profiles[0]), _DEFAULTS[name]
     hardware = options.get("hardware", False)
     return Plan(
@@ -164,9 +164,11 @@ def _open_stored(path: Path, has_set_up: bool, options: AttackOptions) -> Source
 
 
 def _check_order(plan: Plan, order: int | None) -> None:
-    most = plan.config.shares if plan.attack == "higher-order" else 1
-    if order is not None:
-        require_integer(f"the order of {plan.attack} on {plan.config}", order, 1, most)
+    if order is None:
+        return
+    if plan.attack != "higher-order":
+        raise InputError(f"{plan.attack} has no order: its control is --wrong-challenges")
+    require_integer(f"the order of the attack on {plan.config}", order, 1, plan.config.shares)
 
 
 def _run(source: Source, order: int | None, wrong_challenges: bool) -> AttackResult:

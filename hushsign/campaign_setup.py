@@ -7,13 +7,12 @@ from typing import Any, TypedDict
 
 from hushsign.campaign_checks import has_transcript
 from hushsign.capture.campaign import EmulatedCampaign
-from hushsign.capture.config import Config, Entropy
+from hushsign.capture.config import Config, Entropy, require_lab_options
 from hushsign.capture.errors import InputError
 from hushsign.capture.experiment import Experiment, Fixed
 from hushsign.capture.hardware.campaign import ScopeCampaign
 from hushsign.capture.leakage.noise import check_noise
 from hushsign.capture.operations.catalog import WHOLE
-from hushsign.capture.validation import require_options
 
 GADGET_TRACES, WHOLE_TRACES = 10_000, 2_000
 _SCOPE_OPTIONS = ("trigger", "gain", "samples_per_cycle", "stream")
@@ -47,7 +46,7 @@ class CaptureOptions(TypedDict, total=False):
 
 
 def plan_experiment(operation: str, config: Config, options: CaptureOptions) -> Experiment:
-    require_options(options, CaptureOptions.__annotations__)
+    require_lab_options(options, CaptureOptions.__annotations__)
     check_noise(options.get("noise", 0))
     if options.get("hardware") and options.get("noise"):
         raise InputError("noise can be added to emulated traces only")

@@ -24,6 +24,8 @@ from hushsign.capture.store_writer import create_store, earlier_capture, fill_st
 from hushsign.capture.validation import require_path
 from hushsign.errors import HushsignError
 
+_FILE_SUFFIXES = (".npy", ".npz", ".trs", ".cwp", ".ets", ".h5", ".hdf5", ".csv", ".mat")
+
 
 def capture_traces(
     operation: str,
@@ -40,6 +42,8 @@ def capture_traces(
     """
     experiment = plan_experiment(operation, config or Config(), options)
     path = require_path("the store", out)
+    if path.suffix.lower() in _FILE_SUFFIXES:
+        raise InputError(f"{path}: a store is a Zarr folder; capture NAME.zarr, then export that")
     earlier = earlier_capture(path, resume=resume)
     if earlier:
         require_same(path, earlier, request_of(experiment, options))

@@ -1,7 +1,7 @@
 """Keys and signatures from a board. Each call opens a board and closes it again."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypedDict, Unpack
 
@@ -22,8 +22,7 @@ from hushsign.capture.message import (
     read_blocks,
 )
 from hushsign.capture.parameters import SEED_BYTES
-from hushsign.capture.validation import require_bytes
-from hushsign.errors import HushsignError
+from hushsign.capture.validation import require_bytes, require_options
 
 
 class BuildOptions(TypedDict, total=False):
@@ -44,14 +43,14 @@ class TargetOptions(BuildOptions, total=False):
 
 def build(set: int = Config.set, **options: Unpack[BuildOptions]) -> Firmware:
     """Build the target firmware, or find it in the cache."""
-    return build_firmware(Config(set, **options))
+    return build_firmware(_config(set, options, BuildOptions))
 
 
 def open_device(
     set: int = Config.set, *, hardware: bool = False, **options: Unpack[BuildOptions]
 ) -> Device[Any]:
     """Open a board for many operations; use it in a `with` block."""
-    config = Config(set, **options)
+    config = _config(set, options)
     return connect(config) if hardware else emulate(config)
 
 
@@ -70,7 +69,7 @@ def keygen(
 ) -> PrivateKey:
     """Generate a key from a 32-byte `seed`, by default the operating system's entropy."""
     seed = os.urandom(SEED_BYTES) if seed is None else require_bytes("a seed", seed, SEED_BYTES)
-    with _open_for_keys(set, **target) as device:
+    with _open_for_keys(set, target) as device:
         return PrivateKey(set, seed, device.keygen(seed).private_key)
 
 
@@ -105,8 +104,8 @@ def verify(
     _require_key(key, PublicKey)
     check_message(message, context, prehash)
     signature = require_bytes("a signature", signature)
-    with _open_once(key.set, **target) as device:
-        return device.verify(key.raw, message, signature, context, prehash=prehash)
+    with _open_once(key.set, target) as device:
+        return device.verify(key, message, signature, context, prehash=prehash)
 
 
 def compute_mu(
@@ -130,34 +129,33 @@ def verify_mu(key: PublicKey, mu: bytes, signature: bytes, **target: Unpack[Targ
     """Tell whether `signature` is valid for the message behind `mu`."""
     _require_key(key, PublicKey)
     mu, signature = require_bytes("mu", mu, MU_BYTES), require_bytes("a signature", signature)
-    with _open_once(key.set, **target) as device:
-        return device.verify_mu(key.raw, mu, signature)
+    with _open_once(key.set, target) as device:
+        return device.verify_mu(key, mu, signature)
 
 
-def _open_once(set: int, *, hardware: bool = False, **options: Unpack[BuildOptions]) -> Device[Any]:
+def _config(set: int, options: Mapping[str, Any], known: type = TargetOptions) -> Config:
+    require_options(options, known.__annotations__)
+    return Config(set, **{name: value for name, value in options.items() if name != "hardware"})
+
+
+def _open_once(set: int, target: TargetOptions) -> Device[Any]:
     """Nobody reads this board's cycle counter, so an emulated one need not count."""
-    config = Config(set, **options)
-    return connect(config) if hardware else emulate(config, counted=False)
+    config = _config(set, target)
+    return connect(config) if target.get("hardware") else emulate(config, counted=False)
 
 
-def _open_for_keys(
-    set: int, *, hardware: bool = False, **options: Unpack[BuildOptions]
-) -> Device[Any]:
-    config = Config(set, **options)
-    if config.lab_only or config.control:
+def _open_for_keys(set: int, target: TargetOptions) -> Device[Any]:
+    if (config := _config(set, target)).lab_only:
         raise InputError(f"{config} has no proof: it is for bench and tvla, not for keys")
-    return _open_once(set, hardware=hardware, **options)
+    return _open_once(set, target)
 
 
 @contextmanager
 def _signer(key: PrivateKey, target: TargetOptions) -> Iterator[Device[Any]]:
     """Open a board that holds the key."""
     _require_key(key, PrivateKey)
-    with _open_for_keys(key.set, **target) as device:
-        if key.expanded is not None:
-            device.load_key(key.expanded)
-        elif device.keygen(key.seed).public_key != key.public_key.raw:
-            raise HushsignError("the target derived a wrong key from the seed")
+    with _open_for_keys(key.set, target) as device:
+        device.load_key(key)
         yield device
 
 

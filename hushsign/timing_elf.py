@@ -47,6 +47,8 @@ def bench_elf(
     """
     require_integer("the number of calls", repeat, 1, MAX_REPEAT)
     require_integer("the limit on a call's cycles", max_cycles, 1, MAX_PATIENCE)
+    if not (isinstance(buffers, Mapping | None) and isinstance(setup, Iterable)):
+        raise InputError("the buffers must be a dict of bytes, and the set-up a list of calls")
     program = _Program(require_path("the executable", elf), buffers or {}, rng_cycles, max_cycles)
     setup = list(setup)
     for planned in (*setup, call):

@@ -70,10 +70,10 @@ def faults(
 
 def select_cases(patterns: str | Sequence[str]) -> list[str]:
     patterns = [patterns] if isinstance(patterns, str) else patterns
-    if not patterns:
+    if not (isinstance(patterns, Sequence) and patterns):
         raise InputError("give at least one pattern of cases")
     for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in CASES):
+        if not any(fnmatchcase(name, str(pattern)) for name in CASES):
             raise InputError(f"no case matches {pattern!r}: choose from {', '.join(CASES)}")
     return [name for name in CASES if any(fnmatchcase(name, pattern) for pattern in patterns)]
 

@@ -135,7 +135,7 @@ def test_the_default_attack_works_where_cpa_does_not(run):
 
 def test_mistakes_are_found_before_anything_is_recorded(run):
     for line, cause in {
-        "--order 2": "the order of template",
+        "--order 1": "template has no order",
         "--plot y.gif": ".png, .svg or .pdf",
         "--plot missing/y.png": "missing",
         "--out y.png --plot y.png": "same file",

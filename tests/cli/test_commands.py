@@ -149,6 +149,14 @@ def test_an_invalid_signature_exits_with_1(run, key, damage, options, reason):
         ("keygen --out new --pub pub.pem", "pub.pem: already exists"),
         ("keygen --out new --pub new", "same file"),
         ("keygen --out new --pub new.pub --seed abc", "64 hexadecimal digits"),
+        ("keygen --out new --pub new.pub --set ML-DSA-65", "choose from 44, 65, 87"),
+        ("build --hardware", "unrecognized arguments"),
+        ("build --library cortex-m4f --board stm32f4", "not a --board"),
+        ("capture sec-and --out traces.npy", "then export"),
+        ("tvla message --shares 2", "no firmware option"),
+        ("tvla message --control random-vs-random", "or control"),
+        ("tvla message --seed 0", "`seed` cannot apply"),
+        ("attack . --set 65", "already recorded"),
         ("bench --shares 2,,4", "from 2 to 8"),
         ("bench --signatures 1", "not 1"),
         ("bench --csv message", "already exists"),
@@ -189,7 +197,16 @@ PUBLIC = PRIVATE.public_key
         (lambda: hushsign.sign(PRIVATE, b"", context=bytes(256)), "at most 255"),
         (lambda: hushsign.sign(PRIVATE, b"", prehash="md5"), "choose from sha256"),
         (lambda: hushsign.sign(PRIVATE, b"", shares=2.5), "share count 2.5"),
-        (lambda: hushsign.sign(PRIVATE, b"", control="no-masks"), "not for keys"),
+        (lambda: hushsign.sign(PRIVATE, b"", control="no-masks"), "unknown option 'control'"),
+        (lambda: hushsign.sign(PRIVATE, b"", nonce="alt"), "not for keys"),
+        (lambda: hushsign.sign(PRIVATE, b"", set=44), "unknown option 'set'"),
+        (lambda: hushsign.keygen(share=3), "unknown option 'share': choose from shares"),
+        (lambda: hushsign.build(hardware=True), "unknown option 'hardware'"),
+        (lambda: hushsign.open_device(config=None), "unknown option 'config'"),
+        (lambda: hushsign.sign(PRIVATE, io.BufferedWriter(io.BytesIO())), "open for writing"),
+        (lambda: hushsign.bench_elf(None, ["f"]), "must be a path"),
+        (lambda: hushsign.bench_elf("a.elf", ["f"], buffers=[b""]), "must be a dict"),
+        (lambda: hushsign.faults(None, 5), "pattern of cases"),
         (lambda: hushsign.sign_mu(PRIVATE, bytes(32)), "64 bytes, not 32"),
         (lambda: hushsign.verify(PRIVATE, b"", b""), "public_key, not PrivateKey"),
         (lambda: hushsign.verify(PUBLIC, b"", "00"), "signature must be bytes"),
@@ -203,6 +220,16 @@ def test_a_wrong_argument_is_named_before_anything_is_built(monkeypatch, call, c
     monkeypatch.delattr("hushsign.signing.emulate")
     with pytest.raises(hushsign.HushsignError, match=cause):
         call()
+
+
+def test_an_open_device_takes_the_keys_that_files_give():
+    with hushsign.open_device(profile="plain") as device:
+        device.load_key(PRIVATE)
+        signature = device.sign(MESSAGE)
+        assert device.verify(PUBLIC, MESSAGE, signature)
+        with pytest.raises(hushsign.HushsignError, match="the key is for ML-DSA-44"):
+            device.load_key(hushsign.PrivateKey(44, SEED))
+    assert ml_dsa.ML_DSA_65.verify(PUBLIC.raw, MESSAGE, signature)
 
 
 def test_every_public_name_can_be_imported():

@@ -114,6 +114,14 @@ def test_a_key_typed_in_the_wrong_place_is_not_echoed(run, line, typed):
     assert not shows_secret(result.err.encode())
 
 
+@pytest.mark.parametrize("typed", [SEED, bytearray(SEED), KEY.expanded, *SPELLED], ids=len)
+@pytest.mark.parametrize("call", [hushsign.keygen, hushsign.PrivateKey, hushsign.faults])
+def test_a_key_passed_as_the_wrong_argument_is_not_quoted(call, typed):
+    with pytest.raises(hushsign.HushsignError) as refusal:
+        call(typed)
+    assert not shows_secret(str(refusal.value).encode())
+
+
 def test_no_secret_reaches_the_output_a_log_or_the_cache(run, caplog):
     caplog.set_level(logging.DEBUG)
     Path("message").touch()

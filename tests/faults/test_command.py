@@ -35,7 +35,7 @@ def test_the_skips_run_in_small_memory(run):
         ("--samples 0", "ask for"),
         ("--samples 1000001", "0 to 1,000,000"),
         ("--seed -1", "the seed"),
-        ("--hardware", "emulator"),
+        ("--hardware", "unrecognized"),
     ],
 )
 def test_bad_requests_are_refused(run, line, cause):

@@ -29,7 +29,7 @@ def test_the_quick_table_has_the_expected_outcomes(run):
 
 
 def test_parts_of_the_table_merge_and_the_page_admits_what_is_amiss(run):
-    assert run("leakage random/sec-and/d2 --max-traces 8 --out parts --merge").status == 1
+    assert run("leakage random/sec-and/d2 --max-traces 8 --out parts --merge").status == 2
     assert run("leakage random/refresh/d2 --max-traces 500 --out parts --merge").status == 0
     page = Path("parts/leakage-results.md")
     for admission in ("1 of 2 rows", "have not been run", "2 ran with fewer", "**error**"):
@@ -58,7 +58,7 @@ def test_blame_in_generated_code_names_a_line_that_can_be_opened():
 
 
 def test_an_unexpected_outcome_or_an_error_fails_the_table(run, monkeypatch):
-    assert run("leakage random/sec-and/d2 --max-traces 8").status == 1
+    assert run("leakage random/sec-and/d2 --max-traces 8").status == 2
     row = leakage_rows.Row(
         "gadget/sec-and/unmasked", "sec-and", NO_MASKS, 200, leakage_rows.NO_LEAK
     )

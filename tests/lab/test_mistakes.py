@@ -29,6 +29,8 @@ ARRAY = np.zeros((100, 3))
         ("sec-and", {"config": Config(control="variable-time")}, "changes only `ntt`"),
         ("ntt", {"config": Config(profile="masked", control="variable-time")}, "needs the profile"),
         ("sec-and", {"labels": [0, 1]}, "`labels` must name"),
+        ("sec-and", {"shares": 3}, r"pass config=Config\(shares="),
+        (ARRAY, {"config": np.arange(100) % 2}, "in `labels=`"),
         (b"sign", {}, "not bytes"),
         (ARRAY, {}, "needs `labels`"),
         (ARRAY, {"labels": [1] * 100}, "needs two classes"),
@@ -39,6 +41,11 @@ ARRAY = np.zeros((100, 3))
 def test_a_wrong_argument_is_named(source, options, message):
     with pytest.raises(HushsignError, match=message):
         hushsign.tvla(source, **options)
+
+
+def test_an_array_can_be_cut_short_like_a_file():
+    traces = np.random.default_rng(0).normal(size=(400, 3))
+    assert sum(hushsign.tvla(traces, labels=[0, 1] * 200, traces=200).class_sizes) == 200
 
 
 def test_a_plot_of_unknown_format_is_refused(tmp_path):
