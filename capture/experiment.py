@@ -15,7 +15,7 @@ from hushsign.capture.limits import MAX_SEED, MAX_TRACES
 from hushsign.capture.operations.catalog import WHOLE, find_operation
 from hushsign.capture.operations.fields import Bytes, Values
 from hushsign.capture.operations.operation import Operation
-from hushsign.capture.validation import require_integer
+from hushsign.capture.validation import require_choice, require_integer
 
 Fixed = Literal["zero", "max", "typical", "random"]
 FIXED_VALUES: tuple[Fixed, ...] = ("zero", "max", "typical")
@@ -47,8 +47,7 @@ class Experiment:
 
     def __post_init__(self) -> None:
         check_plan(self.traces, self.seed)
-        if self.fixed not in (*FIXED_VALUES, "random"):
-            raise InputError(f"unknown fixed value {self.fixed!r}: choose zero, max or typical")
+        require_choice("fixed value", self.fixed, (*FIXED_VALUES, "random"))
         require_config(self.config)
         if (self.name, self.config.nonce, self.entropy) == ("sign", "direct", "callback"):
             raise InputError("direct nonces come from the RNG's registers, never from a callback")

@@ -27,7 +27,7 @@ from hushsign.capture.campaign import NoisyTraces
 from hushsign.capture.cluster import open_cluster
 from hushsign.capture.cluster_campaign import emulated_campaign
 from hushsign.capture.config import Config
-from hushsign.capture.errors import InputError
+from hushsign.capture.errors import InputError, library_errors
 from hushsign.capture.experiment import Experiment
 from hushsign.capture.limits import MAX_TRACES
 from hushsign.capture.operations.catalog import operation_names
@@ -139,8 +139,9 @@ def _test_array(
     """By the way of a file, so that the same labels pass and the same blank rows do not."""
     if labels is None or isinstance(labels, str | Path):
         raise InputError("an array of traces needs `labels`: an array with the class of each row")
-    given = ArrayTraces(array, np.asarray(labels)).labels.ravel()
-    classes = two_classes(given, lambda row: f"labels[{row}]")
+    with library_errors("cannot read the labels", "give one for each trace", InputError):
+        given = ArrayTraces(array, np.asarray(labels)).labels.ravel()
+        classes = two_classes(given, lambda row: f"labels[{row}]")
     rows = refusing_blanks(Rows("the array", array.shape, array.dtype, array.__getitem__), classes)
     return assess_recording(
         Recording(rows, classes, {}, ()),
