@@ -18,6 +18,7 @@ from hushsign.errors import HushsignError
 # docstring is its help. It imports NumPy and the like inside `run`, to keep --help quick.
 COMMANDS = (
     "keygen",
+    "pubkey",
     "sign",
     "verify",
     "mu",

@@ -109,6 +109,15 @@ def add_force_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace existing output files")
 
 
+def add_private_key_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--key",
+        type=Path,
+        required=True,
+        help="private key: PEM, DER, raw or hex; a bare seed needs --set",
+    )
+
+
 def add_public_key_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--key",

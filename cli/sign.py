@@ -11,12 +11,7 @@ from hushsign.files import output_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--key",
-        type=Path,
-        required=True,
-        help="private key: PEM, DER, raw or hex; a bare seed needs --set",
-    )
+    options.add_private_key_option(parser)
     options.add_message_options(parser)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="SIG", help="signature (raw FIPS 204 bytes)"

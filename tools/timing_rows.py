@@ -102,6 +102,11 @@ COMMAND_ROWS = [
         Run("1 byte", "--key pub.pem --in short.bin"),
         Run("1 GiB, `sha512`", "--key pub.pem --in gibibyte.bin --prehash sha512"),
     ),
+    command(
+        "pubkey",
+        Run("seed", "--key key.pem --out derived.pem --force"),
+        Run("after 1 MB of text", "--key long.pem --out derived.pem --force"),
+    ),
     command("build", Run("cached", ""), Run("-87, 8 shares, empty cache", _LARGEST, cold=True)),
     command("flash", Run("emulated", ""), Run("-87, 8 shares", _LARGEST)),
     command("doctor", Run("no scope", "", status=1)),

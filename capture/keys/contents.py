@@ -14,8 +14,7 @@ _RAW = "raw"
 _LONG_DER = b"\x30\x82"
 _SSH = re.compile(r"^(ssh-|ecdsa-sha2-|sk-)\S+ AAAA|^---- BEGIN SSH2|^PuTTY-User-Key", re.M)
 _DESCRIPTIONS = {
-    "PRIVATE KEY": "a private key: keep it secret, and give its public key (openssl pkey -pubout "
-    "from 3.5 on, or .public_key.to_pem() in Python)",
+    "PRIVATE KEY": "a private key: keep it secret, and give its public key (hushsign pubkey)",
     "SEED": f"{SEED_BYTES} bytes: a private key's seed, or a key of another algorithm",
     "PUBLIC KEY": "a public key, which cannot sign",
     "CERTIFICATE": "a certificate, which holds only a public key",

@@ -160,3 +160,15 @@ def test_python_saves_a_key_as_the_command_does(tmp_path):
     assert (hushsign.load_private_key(path), path.stat().st_mode & 0o777) == (second, 0o600)
     with pytest.raises(hushsign.HushsignError, match="expected a PrivateKey, not PublicKey"):
         hushsign.save_private_key(first.public_key, tmp_path / "public.pem")
+
+
+def test_pubkey_derives_the_public_key_and_never_replaces_the_private_one(run):
+    Path("key.hex").write_text(SEED.hex())
+    assert "--set" in run("pubkey --key key.hex --out pub.pem").err
+    assert run("pubkey --key key.hex --set 65 --out pub.pem").status == 0
+    assert hushsign.load_public_key("pub.pem").raw == ML_DSA_65.key_derive(SEED)[0]
+
+    before = folder()
+    assert "already exists" in run("pubkey --key key.hex --set 44 --out pub.pem").err
+    assert "same file" in run("pubkey --key key.hex --set 65 --out key.hex --force").err
+    assert folder() == before
