@@ -125,7 +125,7 @@ def results_table(results: Mapping[Run, AttackResult]) -> str:
             "Traces": f"{run.traces:,}",
             "Coefficients right": right(result),
             "Traces to get all right": outcome(result),
-            "Forgery accepted": "yes" if result.forgery else "no",
+            "Forgery accepted": "yes" if result.forgery else "not tried",
         }
         for run, result in results.items()
     )
