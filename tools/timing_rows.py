@@ -61,7 +61,7 @@ INPUTS = {
     "long-public.pem": _AFTER_TEXT.format("long-public.pem", "pub.pem"),
     "short.bin": f"Path('short.bin').write_bytes({MESSAGES[6]!r})",
     "unlucky.bin": f"Path('unlucky.bin').write_bytes({MESSAGES[45]!r})",
-    "gibibyte.bin": "open('gibibyte.bin', 'wb').truncate(1 << 30)",
+    "gibibyte.bin": "with open('gibibyte.bin', 'w+b') as f: f.truncate(1 << 30); f.read()",
     "short.sig": _SIGN_FILE.format("short"),
     "gibibyte.sig": _SIGN_FILE.format("gibibyte"),
     "small.npz": _NPZ.format("small.npz", shape=(1000, 1000)),

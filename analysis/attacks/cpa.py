@@ -6,6 +6,7 @@ products. That gives a first guess by linear correlation; then each coefficient 
 the value whose predicted weights correlate best with the traces.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -74,21 +75,30 @@ def _improve(
     guess: Array, challenges: Array, measured: Array, both: Array, values: Array, factor: int
 ) -> None:
     """Update `guess` and `both` until no single coefficient can raise the correlation."""
-    rows, powers = np.nonzero(challenges)
-    signs = challenges[rows, powers].astype(np.intp)
     products, leakages = both.reshape(-1), measured.reshape(-1)
     table = _candidate_weights(int(values[-1]), factor)
     for _ in range(_MAX_SWEEPS):
         before = guess.copy()
-        for index in range(N):
-            places = rows * N + (powers + index) % N
-            steps = factor * np.where(powers + index < N, signs, -signs)
-            rest = products[places] - guess[index] * steps
+        for index, (places, steps) in enumerate(_terms(challenges, factor)):
+            rest = products.take(places) - int(guess[index]) * steps
             predictions = table.take(2 * (rest + _BOUND) + (steps < 0), axis=0)
-            guess[index] = values[_correlations(predictions, leakages[places]).argmax()]
-            products[places] = rest + guess[index] * steps
+            guess[index] = values[_correlations(predictions, leakages.take(places)).argmax()]
+            if guess[index] != before[index]:
+                products[places] = rest + int(guess[index]) * steps
         if np.array_equal(guess, before):
             return
+
+
+def _terms(challenges: Array, factor: int) -> Iterator[tuple[Array, Array]]:
+    """For each coefficient in turn: the products that it enters, and with which factors."""
+    rows, powers = np.nonzero(challenges)
+    places, steps = rows * N + powers, factor * challenges[rows, powers].astype(np.int32)
+    by_power = np.split(powers.argsort(), np.bincount(powers, minlength=N).cumsum()[:-1])
+    for wrapping in reversed(by_power):
+        yield places, steps
+        places += 1
+        places[wrapping] -= N  # X^256 = -1
+        steps[wrapping] *= -1
 
 
 @cache
