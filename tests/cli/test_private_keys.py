@@ -11,7 +11,6 @@ import pytest
 from dilithium_py.ml_dsa import ML_DSA_65
 
 import hushsign
-from hushsign.capture.cache import cache_directory
 from hushsign.files import output_file
 
 SEED = bytes(range(100, 196, 3))
@@ -122,19 +121,19 @@ def test_a_key_passed_as_the_wrong_argument_is_not_quoted(call, typed):
     assert not shows_secret(str(refusal.value).encode())
 
 
-def test_no_secret_reaches_the_output_a_log_or_the_cache(run, caplog):
+def test_no_secret_reaches_the_output_a_log_or_the_cache(run, caplog, tmp_path, monkeypatch):
+    monkeypatch.setenv("HUSHSIGN_CACHE", str(tmp_path / "cache"))  # other tests write to theirs
     caplog.set_level(logging.DEBUG)
     Path("message").touch()
     Path("raw").write_bytes(KEY.expanded)
-    started = Path("message").stat().st_mtime
     # `plain` sends the key whole, so that it would be recognised wherever a frame is kept.
     results = [run(KEYGEN, "--seed", SEED.hex(), "--json")]
     for name in "key.pem", "raw":
         results += [run(f"sign --key {name} --in message --out {name}.sig --profile plain --json")]
     assert [result.status for result in results] == [0, 0, 0]
     assert not shows_secret(f"{results} {caplog.text} {KEY!r}".encode())
-    files = [*Path().iterdir(), *cache_directory().rglob("*")]
-    written = [path for path in files if path.is_file() and path.stat().st_mtime >= started]
+    written = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert "target.elf" in {path.name for path in written}
     assert {path.name for path in written if shows_secret(path.read_bytes())} == {"key.pem", "raw"}
 
 
