@@ -46,14 +46,7 @@ def add_common_options(
     With `share_list`, --shares gives a list. Without `hardware`, there is no --hardware.
     """
     group = parser.add_argument_group("common options")
-    group.add_argument(
-        "--set",
-        action=_Chosen,
-        type=lambda text: int(text) if text.isdecimal() else text,  # a refusal lists the sets
-        choices=SETS,
-        default=None if set_from_key else _DEFAULT.set,
-        help=f"ML-DSA parameter set (default: {'from the key' if set_from_key else _DEFAULT.set})",
-    )
+    add_set_option(group, from_key=set_from_key)
     group.add_argument(
         "--shares",
         action=_Chosen,
@@ -107,6 +100,17 @@ def add_json_option(parser: "argparse._ActionsContainer") -> None:
 
 def add_force_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace existing output files")
+
+
+def add_set_option(parser: "argparse._ActionsContainer", *, from_key: bool) -> None:
+    parser.add_argument(
+        "--set",
+        action=_Chosen,
+        type=lambda text: int(text) if text.isdecimal() else text,  # a refusal lists the sets
+        choices=SETS,
+        default=None if from_key else _DEFAULT.set,
+        help=f"ML-DSA parameter set (default: {'from the key' if from_key else _DEFAULT.set})",
+    )
 
 
 def add_private_key_option(parser: argparse.ArgumentParser) -> None:

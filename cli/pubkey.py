@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 import hushsign
-from hushsign.capture.config import SETS
 from hushsign.cli import options
 from hushsign.cli.status import Exit, report
 from hushsign.files import check_distinct, output_file
@@ -15,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="PUB.pem", help="SubjectPublicKeyInfo"
     )
-    parser.add_argument("--set", type=int, choices=SETS, help="parameter set (default: the key's)")
+    options.add_set_option(parser, from_key=True)
     options.add_force_option(parser)
     options.add_json_option(parser)
 

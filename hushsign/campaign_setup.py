@@ -47,9 +47,7 @@ class CaptureOptions(TypedDict, total=False):
 
 def plan_experiment(operation: str, config: Config, options: CaptureOptions) -> Experiment:
     require_lab_options(options, CaptureOptions.__annotations__)
-    check_noise(options.get("noise", 0))
-    if options.get("hardware") and options.get("noise"):
-        raise InputError("noise can be added to emulated traces only")
+    check_noise(options.get("noise", 0), hardware=options.get("hardware", False))
     if options.get("hardware") and "scheduler" in options:
         raise InputError("a scheduler cannot reach the scope: capture first, then test the store")
     if not options.get("hardware") and (given := options.keys() & _SCOPE_OPTIONS):

@@ -66,8 +66,7 @@ class Plan:
         if self.config.control:
             raise InputError(f"attacks are on the shipped code, not on {self.config.control}")
         self.config.require_fips_nonces("an attack")
-        if self.hardware and self.noise:
-            raise InputError("noise can be added to emulated traces only")
+        check_noise(self.noise, hardware=self.hardware)
         routine = self.routine
         require_integer(f"the trace count of {self.attack}", self.traces, 2, routine.most_traces)
         require_integer("the profiling trace count", self.profiling_traces, *PROFILING_LIMITS)
@@ -75,7 +74,6 @@ class Plan:
             "the number of polynomials", self.polynomials, 1, routine.parameters.columns
         )
         require_integer("the seed", self.seed, 0, MAX_SEED)
-        check_noise(self.noise)
         # A stored plan is JSON, which has no NumPy numbers.
         for name in ("traces", "profiling_traces", "polynomials", "seed"):
             object.__setattr__(self, name, int(getattr(self, name)))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushsign.capture.batches import pieces, seeded
+from hushsign.capture.errors import InputError
 from hushsign.capture.validation import require_number
 
 MAX_NOISE = 1000
@@ -14,8 +15,10 @@ _CELL_TRACES, _CELL_COLUMNS = 128, 256
 _INT16 = np.iinfo(np.int16)
 
 
-def check_noise(deviation: float) -> None:
+def check_noise(deviation: float, *, hardware: bool = False) -> None:
     require_number("the noise", deviation, 0, MAX_NOISE)
+    if hardware and deviation:
+        raise InputError("noise can be added to emulated traces only")
 
 
 def add_noise(
