@@ -18,6 +18,8 @@ from hushsign.capture.toolchain import run_make
 
 ROOT = Path(__file__).resolve().parents[2]
 OBJECTS = "build/fuzz"
+# libFuzzer limits its peak memory, and on Linux a child's starts at its parent's: pytest's, here.
+IN_A_GRANDCHILD = ("sh", "-c", '"$@"; exit', "sh")
 # Signing with a corrupt key may take all its attempts. Anything slower is a hang.
 TIMEOUT_SECONDS = 120
 
@@ -79,7 +81,9 @@ class Fuzzer:
         flags += (f"-timeout={TIMEOUT_SECONDS}", "-reload=0", "-print_final_stats=1")
         log = self.folder / "log"
         with log.open("wb") as stream:
-            status = self.execute([*self.command, *flags, "corpus"], stream, check=False)
+            status = self.execute(
+                [*IN_A_GRANDCHILD, *self.command, *flags, "corpus"], stream, check=False
+            )
         text = log.read_text(errors="replace")
         executions = re.search(r"stat::number_of_executed_units: (\d+)", text)
         if status == 0:
